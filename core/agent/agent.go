@@ -21,6 +21,15 @@ const patience = 45 * time.Second
 // stickyTurns is for how many turns a tool that was used outlasts a fresh start of the list.
 const stickyTurns = 2
 
+const (
+	turnRequests    = 60 // of one turn, with its tools and sub-agents
+	keptForTurn     = 10 // of those, which its tools and sub-agents cannot take
+	closingRequests = 5  // with no more than these left a run must answer, which may take a rewrite or a retry
+)
+
+// NewAllowance gives the requests of one turn.
+func NewAllowance() llm.Allowance { return llm.NewAllowance(turnRequests) }
+
 // Run is one piece of work for a model.
 type Run struct {
 	llm.Request               // Messages end with the question; Tools and Caller come from Session
@@ -40,6 +49,9 @@ type Run struct {
 
 // Do carries the run on until the model answers, and gives that answer.
 func Do(ctx context.Context, model *llm.Client, run *Run) (string, error) {
+	if run.Session.Agent == tool.Main && !llm.AllowanceOf(ctx).Limited() {
+		ctx = NewAllowance().On(ctx) // a reminder is a turn too
+	}
 	run.closeInterruptedCalls()
 	run.Session.Select(ctx, run.Messages[len(run.Messages)-1].Text)
 	run.Session.Recall(run.recentCalls())
@@ -58,7 +70,7 @@ func Do(ctx context.Context, model *llm.Client, run *Run) (string, error) {
 		request.Tools, request.Spare = run.Session.Offered()
 		request.Messages = slices.Concat(run.Messages, run.Steps, redo)
 		// Hints go at the very end and are never stored, so the prefix stays as it was.
-		if run.requestsMade() >= run.MaxSteps {
+		if run.requestsMade() >= run.MaxSteps || llm.AllowanceOf(ctx).Left() <= closingRequests {
 			request.NoCalls = true
 			request.Messages = append(request.Messages, llm.Message{Role: llm.User, Text: embed.Prompt("last_step")})
 		} else if !hurryAt.IsZero() && time.Now().After(hurryAt) {
@@ -128,6 +140,7 @@ func (r *Run) requestsMade() (count int) {
 // callAll runs the calls side by side. Each result has its place from the start,
 // in the order of the calls, and is empty until its call ends.
 func (r *Run) callAll(ctx context.Context, calls []llm.Call) error {
+	ctx = llm.AllowanceOf(ctx).Keeping(keptForTurn).On(ctx)
 	first := len(r.Steps)
 	for _, call := range calls {
 		r.Steps = append(r.Steps, llm.Message{Role: llm.ToolResult, CallID: call.ID})

@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"kumquat/core/adapter"
 	"kumquat/core/inbox"
 	"kumquat/core/llm"
@@ -73,21 +71,18 @@ type Chat struct {
 	stop      context.CancelFunc
 	alive     context.Context // ends when running turns must be parked
 	park      context.CancelFunc
-	slots     *semaphore.Weighted
 	work      sync.WaitGroup
 
 	mu            sync.Mutex
 	conversations map[message.Scope]*conversation
 	speakers      map[string]*speaker
+	slots         slots
 }
-
-// allSlots is shared out among the turns that may run at once, so the limit can change while they run.
-const allSlots = 1 << 24
 
 // New makes a Chat. The inbox reaches it through Claim and Erase.
 func New(parts Parts) *Chat {
 	c := &Chat{
-		Parts: parts, slots: semaphore.NewWeighted(allSlots),
+		Parts: parts, slots: slots{heldBy: map[string]int{}},
 		conversations: map[message.Scope]*conversation{}, speakers: map[string]*speaker{},
 	}
 	c.accepting, c.stop = context.WithCancel(context.Background())

@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -107,38 +106,9 @@ func (c *Chat) refuse(line *inbox.Line, who *speaker, why locale.Text) {
 	})
 }
 
-// startNext starts the conversation's next turn unless one is running. The caller holds c.mu.
-func (c *Chat) startNext(conv *conversation) {
-	if conv.running != nil || len(conv.waiting) == 0 || c.accepting.Err() != nil {
-		return
-	}
-	t := conv.waiting[0]
-	conv.running, conv.waiting = t, slices.Delete(conv.waiting, 0, 1)
-	ctx, cancel := context.WithCancelCause(c.alive)
-	t.cancel = cancel
-	c.work.Go(func() {
-		defer cancel(nil)
-		ended := false
-		if share := int64(allSlots / c.Settings().MaxRunning); c.slots.Acquire(c.accepting, share) == nil {
-			ended = c.play(ctx, conv, t)
-			c.slots.Release(share)
-		}
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if !ended {
-			conv.requeue(t)
-		}
-		conv.running, conv.lastUsed = nil, time.Now()
-		c.startNext(conv)
-		if conv.running == nil && len(c.conversations) > maxCached {
-			conv.history = nil
-		}
-	})
-}
-
 // requeue puts an interrupted turn back at the front, without what an erasure may have reached.
 func (conv *conversation) requeue(t *turn) {
-	again := &turn{questions: slices.DeleteFunc(slices.Clone(t.questions), func(q *inbox.Line) bool { return slices.Contains(t.erased, q.ID) })}
+	again := &turn{calls: t.calls, questions: slices.DeleteFunc(slices.Clone(t.questions), func(q *inbox.Line) bool { return slices.Contains(t.erased, q.ID) })}
 	if len(again.questions) == 0 {
 		return
 	}

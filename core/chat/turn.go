@@ -21,6 +21,7 @@ import (
 type turn struct {
 	questions []*inbox.Line
 	steps     []llm.Message // done before an interruption
+	calls     llm.Allowance // from its first start
 	cancel    context.CancelCauseFunc
 
 	// Guarded by Chat.mu.

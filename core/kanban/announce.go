@@ -10,6 +10,7 @@ import (
 
 	"kumquat/core/chat"
 	"kumquat/core/inbox"
+	"kumquat/core/llm"
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/outbox"
@@ -65,7 +66,7 @@ func (b *Board) Delegate(ctx context.Context, parent *tool.Session, task subagen
 		return b.insert(tx, &t, parent.ID, []step{{Goal: task.Text, Agent: task.Profile}})
 	})
 	if err == nil {
-		b.waiters[t.ID] = w
+		b.waiters[t.ID], b.calls[t.ID] = w, llm.AllowanceOf(ctx)
 	}
 	b.mu.Unlock()
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"kumquat/core/approval"
 	"kumquat/core/chat"
 	"kumquat/core/inbox"
+	"kumquat/core/llm"
 	"kumquat/core/message"
 	"kumquat/core/store"
 	"kumquat/core/subagent"
@@ -54,16 +55,17 @@ type Board struct {
 
 	mu       sync.Mutex
 	jobs     map[place]*job
-	waiters  map[int64]*waiter      // by tree
-	workers  map[*inbox.Line]place  // tells the artifact tools who is calling
-	attempts map[string][]time.Time // at registration, by user
+	waiters  map[int64]*waiter       // by tree
+	calls    map[int64]llm.Allowance // of the turn that delegated, by tree
+	workers  map[*inbox.Line]place   // tells the artifact tools who is calling
+	attempts map[string][]time.Time  // at registration, by user
 	plugins  map[string][]Declared
 }
 
 // New makes a Board.
 func New(parts Parts) *Board {
 	return &Board{
-		Parts: parts, wake: make(chan struct{}, 1), jobs: map[place]*job{}, waiters: map[int64]*waiter{},
+		Parts: parts, wake: make(chan struct{}, 1), jobs: map[place]*job{}, waiters: map[int64]*waiter{}, calls: map[int64]llm.Allowance{},
 		workers: map[*inbox.Line]place{}, attempts: map[string][]time.Time{}, plugins: map[string][]Declared{},
 	}
 }

@@ -100,6 +100,11 @@ func (d *dispatcher) advance() error {
 func (d *dispatcher) stopUnwanted() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	for id := range d.calls {
+		if open, err := store.One[bool](d.DB, "SELECT EXISTS (SELECT 1 FROM task_trees WHERE id = ? AND "+isOpen+")", id); err == nil && !open {
+			delete(d.calls, id)
+		}
+	}
 	for at, j := range d.jobs {
 		if at.Subtask <= 0 {
 			continue
@@ -173,7 +178,7 @@ func (d *dispatcher) spawn(t tree, number int, do func(context.Context) error) {
 	if d.jobs[at] != nil || d.ctx.Err() != nil || number > 0 && alike >= d.Settings().AtOnce {
 		return
 	}
-	ctx, cancel := context.WithCancel(d.ctx)
+	ctx, cancel := context.WithCancel(d.calls[t.ID].On(d.ctx))
 	j.cancel, d.jobs[at] = cancel, j
 	d.work.Go(func() {
 		defer cancel()

@@ -72,7 +72,7 @@ func (c *Client) ContextTokens(tier Tier) int {
 }
 
 // Complete gets one assistant message from the first model of the tier that
-// gives one. It fails with an *Error, or with ctx's error once ctx has ended.
+// gives one. It fails with an *Error, with ErrSpent, or with ctx's error once ctx has ended.
 // Filter and Overflow come back at once: only the caller can change the request.
 func (c *Client) Complete(ctx context.Context, req Request) (Message, error) {
 	s := c.settings()
@@ -88,6 +88,9 @@ func (c *Client) Complete(ctx context.Context, req Request) (Message, error) {
 		if err != nil {
 			first = cmp.Or(first, failure(badSetting, err.Error()))
 			continue
+		}
+		if !AllowanceOf(ctx).take() {
+			return Message{}, ErrSpent
 		}
 		x := c.resume(t, &req)
 		x.hasFallback = i < len(ids)-1

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"math/rand/v2"
+	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 
 	"kumquat/core/wait"
@@ -39,7 +41,7 @@ func (x *exchange) run(ctx context.Context) (Message, *Error) {
 			return Message{}, x.own(failure(refused, err.Error()))
 		}
 		answer, problem := x.attempt(ctx, body)
-		if problem == nil || ctx.Err() != nil || !x.recover(ctx, problem, func() bool { return x.repair(problem, body) }) {
+		if problem == nil || ctx.Err() != nil || !x.recover(ctx, problem, func() bool { return x.repair(problem, body) }) || !AllowanceOf(ctx).take() {
 			return answer, problem
 		}
 	}
@@ -50,16 +52,28 @@ func (x *exchange) attempt(ctx context.Context, body []byte) (Message, *Error) {
 	start := time.Now()
 	var got reply
 	var answer Message
-	problem := x.client.send(ctx, x.target, x.keys[0], chatPath, body, got.read)
+	var connected atomic.Bool
+	watched := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	problem := x.client.send(watched, x.target, x.keys[0], chatPath, body, got.read)
 	if problem == nil {
 		answer, problem = x.accept(&got)
 	}
-	if got.usage == nil && ctx.Err() == context.Canceled {
-		// The provider still bills it, so asking and then recalling the question is not free.
-		got.usage = &tokenCounts{Input: x.req.guessInput()}
+	if problem != nil && got.usage == nil && connected.Load() {
+		// The provider still bills what it worked on, so neither a slow question nor a recalled one is free.
+		if written := got.guessOutput(); written > 0 || problem.cause == timedOut || problem.cause == noText {
+			got.usage = &tokenCounts{Input: x.req.guessInput(), Output: written}
+		}
 	}
 	x.book(ctx, start, got.usage, problem)
 	return answer, problem
+}
+
+func (r *reply) guessOutput() int {
+	tokens := EstimateTokens(r.content.String()) + EstimateTokens(string(r.reasoning))
+	for _, call := range r.calls {
+		tokens += EstimateTokens(string(call.arguments))
+	}
+	return tokens
 }
 
 func (x *exchange) book(ctx context.Context, start time.Time, tokens *tokenCounts, problem *Error) {

@@ -8,6 +8,7 @@ import (
 
 	"kumquat/core/command"
 	"kumquat/core/inbox"
+	"kumquat/core/llm"
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/tool"
@@ -24,6 +25,7 @@ type Context struct {
 	fromAI  bool              // handing it to the main chat would go round in circles
 	command *command.Call     // while a command runs
 	note    func(text string) // while a model waits for the call's output
+	calls   llm.Allowance     // of the turn that made the call, while that runs
 	ended   time.Time
 }
 
@@ -93,7 +95,8 @@ func (cs *contexts) finish(handle int64, key string) {
 		return
 	}
 	c := *cs.issued[handle]
-	if c.command, c.note, c.ended = nil, nil, time.Now(); c.Session != nil {
+	c.command, c.note, c.calls, c.ended = nil, nil, llm.Allowance{}, time.Now()
+	if c.Session != nil {
 		c.Session = c.Session.Child(tool.Direct) // lets go of the run's texts
 	}
 	cs.issued[handle] = &c

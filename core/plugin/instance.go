@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"kumquat/core/llm"
 	"kumquat/core/locale"
 	"kumquat/core/mishap"
 	"kumquat/core/script"
@@ -157,7 +158,7 @@ func (in *instance) invoke(ctx context.Context, key string, c *Context, args any
 		Event  *event `json:"event"`
 		Args   any    `json:"args"`
 	}{Key: key, Args: args}
-	if c.Plugin, c.in = in.name, in; c.Line != nil {
+	if c.Plugin, c.in, c.calls = in.name, in, llm.AllowanceOf(ctx); c.Line != nil {
 		request.Event, request.Handle = in.m.eventOf(c.Line, c.target), in.contexts.issue(c)
 		defer in.contexts.finish(request.Handle, key)
 	}

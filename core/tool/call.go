@@ -122,7 +122,7 @@ func (s *Session) run(ctx context.Context, t *Tool, arguments json.RawMessage) (
 	attempt := func(ctx context.Context) (Result, error) { return t.Run(ctx, s, arguments) }
 	failed := func(err error) bool {
 		_, refused := errors.AsType[Refusal](err)
-		return err != nil && !refused && ctx.Err() == nil
+		return err != nil && !refused && ctx.Err() == nil && llm.AllowanceOf(ctx).Left() > 0 // or it is not the tool's fault
 	}
 	result, err := guarded(ctx, s.timeout(t), attempt)
 	for retries := settings.Retries; failed(err) && t.Repeatable && retries > 0; retries-- {
