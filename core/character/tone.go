@@ -5,7 +5,6 @@ package character
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"kumquat/core/message"
 	"kumquat/core/search"
@@ -79,8 +78,8 @@ func Read(text string) Cue {
 
 func (r rule) matches(clause string) bool {
 	for word := range strings.SplitSeq(r.words, "|") {
-		before, after, found := strings.Cut(clause, word)
-		if !found || insideWord(before, word, after) || message.HoldsAny(before, "不", "没", "别", "说", "骂", "not ", "n't ") || message.HoldsAny(after, "意思") {
+		before, after, found := message.CutWord(clause, word)
+		if !found || message.HoldsAny(before, "不", "没", "别", "说", "骂", "not ", "n't ") || message.HoldsAny(after, "意思") {
 			continue
 		}
 		if !r.aimed || aimed(before, after) {
@@ -103,10 +102,4 @@ func aimed(before, after string) bool {
 	}
 	filler := func(r rune) bool { return strings.ContainsRune(fillers, r) || unicode.IsSymbol(r) }
 	return strings.TrimFunc(before, filler) == "" && strings.TrimFunc(strings.TrimPrefix(after, "你"), filler) == ""
-}
-
-func insideWord(before, word, after string) bool {
-	last, _ := utf8.DecodeLastRuneInString(before)
-	next, _ := utf8.DecodeRuneInString(after)
-	return word[0] < utf8.RuneSelf && (unicode.Is(unicode.Latin, last) || unicode.Is(unicode.Latin, next))
 }

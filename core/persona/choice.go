@@ -60,8 +60,8 @@ func (l *Library) Pinned(c message.Caller) []string { return l.choose(c, glance)
 func (l *Library) Wakes(c message.Caller, text string) bool {
 	text = strings.ToLower(text)
 	said := func(word string) bool {
-		word = strings.TrimSpace(word)
-		return word != "" && strings.Contains(text, strings.ToLower(word))
+		_, _, found := message.CutWord(text, strings.ToLower(strings.TrimSpace(word)))
+		return found
 	}
 	return slices.ContainsFunc(l.choose(c, glance).words, said) || slices.ContainsFunc(l.Settings().WakeWords, said)
 }

@@ -194,3 +194,15 @@ func TestChatStates(t *testing.T) {
 	b.Call("DELETE /api/persona-switch?scope=group:1", nil, nil)
 	has(t, b.Ask("1", Master, "/角色列表").Text, "现在是小桔")
 }
+
+func TestANameInsideALongerWordDoesNotWake(t *testing.T) {
+	b := Start(t, "data/personas/Rin/persona.md", "你叫 Rin。")
+	b.Set("persona.name", "Rin")
+	b.Set("persona.wake_words", []string{"bot"})
+	for text, outcome := range map[string]string{
+		"这个 String 怎么转": "", "a robot": "", "String 怎么转，rin？": "answered", "Rin酱在吗": "answered", "问问BOT吧": "answered",
+	} {
+		b.QQ.Group("1", Alice, text)
+		b.Await("group:1", text, outcome)
+	}
+}
