@@ -74,7 +74,8 @@ func (f *frame) outcome(action string) (json.RawMessage, error) {
 	cause := cmp.Or(adapter.TextOf(f.Message), string(f.Wording), string(f.Msg))
 	lower := strings.ToLower(cause + string(f.Wording))
 	cause = message.Clip(cause, 200)
-	if strings.Contains(lower, "timeout") || strings.Contains(lower, "timed out") || strings.Contains(lower, "超时") {
+	// The last is NapCat's word for a forward that it uploaded and then saw no receipt for. It hides the timeout.
+	if message.HoldsAny(lower, "timeout", "timed out", "超时", "发送转发消息") {
 		return nil, fmt.Errorf("%w: %s", adapter.ErrUnconfirmed, cause)
 	}
 	return nil, locale.Errorf("QQ 客户端拒绝了 %s（代码 %s）%s", "the QQ client refused %s (code %s) %s", action, f.Retcode, cause)

@@ -1,0 +1,26 @@
+package onebot
+
+import (
+	"errors"
+	"testing"
+
+	"kumquat/core/adapter"
+	mock "kumquat/core/adapter/onebot/onebottest"
+	"kumquat/core/message"
+)
+
+func TestAForwardThatNapCatCouldNotConfirmIsNoRefusal(t *testing.T) {
+	b := start(t)
+	qq := b.connect(t, "1")
+	forward := []message.Segment{{Type: message.Forward, Nodes: []message.Node{{Segments: message.Plain("长文")}}}}
+	for cause, mayHaveArrived := range map[string]bool{
+		"发送转发消息（res_id：Zm9v/bar+1 失败":      true,
+		"Error: 发送转发消息（res_id：abc）失败":      true,
+		"发送合并转发消息失败：returnMsgAndResId 为空！": false,
+	} {
+		qq.Handle("send_group_forward_msg", func(mock.Sent) (any, error) { return nil, errors.New(cause) })
+		if _, err := b.Send(t.Context(), group, forward); err == nil || errors.Is(err, adapter.ErrUnconfirmed) != mayHaveArrived {
+			t.Errorf("%s gave %v", cause, err)
+		}
+	}
+}
