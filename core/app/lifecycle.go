@@ -109,13 +109,6 @@ func (a *App) keep(ctx context.Context, part string, run func(context.Context) e
 // onStop adds a step for when turns have ended and messages can still be sent. They run in reverse.
 func (a *App) onStop(stop func()) { a.stops = append(a.stops, stop) }
 
-// every adds housekeeping, at an interval such as "5m".
-func (a *App) every(interval, part string, run func() error) {
-	if _, err := a.cron.AddFunc("@every "+interval, func() { a.attempt(part, run) }); err != nil {
-		panic(err)
-	}
-}
-
 // Close gives running turns and sends a moment to finish, parks the rest for the next start, and flushes.
 func (a *App) Close() error {
 	within := func(limit time.Duration, stop func(context.Context)) {
