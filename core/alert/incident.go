@@ -24,6 +24,7 @@ const (
 	DiskFull     Kind = "disk_full"
 	Unwritable   Kind = "disk_unwritable"
 	BackupFailed Kind = "backup_failed"
+	WrongClock   Kind = "wrong_clock"
 	note         Kind = "note" // over as soon as it is told
 )
 
@@ -71,6 +72,8 @@ func (i *Incident) title() locale.Text {
 		return locale.Sprintf("磁盘已满", "Disk full")
 	case BackupFailed:
 		return locale.Sprintf("备份失败", "Backup failed")
+	case WrongClock:
+		return locale.Sprintf("设备的时间不对", "Wrong clock")
 	default:
 		return locale.Sprintf("提醒", "Notice")
 	}
@@ -121,7 +124,7 @@ func (a *Alerts) raise(k key, text locale.Text) {
 		return
 	}
 	a.lastID++
-	i := &Incident{ID: a.lastID, Kind: k.kind, Subject: k.subject, Raised: time.Now(),
+	i := &Incident{ID: a.lastID, Kind: k.kind, Subject: k.subject, Raised: a.DB.Now(),
 		Message: locale.Text{Zh: a.Redact(text.Zh), En: a.Redact(text.En)}}
 	if k.kind == note {
 		i.Resolved = i.Raised
@@ -134,7 +137,7 @@ func (a *Alerts) raise(k key, text locale.Text) {
 func (a *Alerts) resolve(k key) {
 	delete(a.suspects, k)
 	if i := a.find(k); i != nil {
-		i.Resolved = time.Now()
+		i.Resolved = a.DB.Now()
 		a.Log.Info("recovered", "kind", k.kind, "subject", k.subject)
 		a.announce(i)
 	}
@@ -142,7 +145,7 @@ func (a *Alerts) resolve(k key) {
 
 // dismiss ends an incident in silence: its subject is no longer in use.
 func (a *Alerts) dismiss(i *Incident) {
-	i.Resolved, i.Owed = time.Now(), nil
+	i.Resolved, i.Owed = a.DB.Now(), nil
 	a.save(i, nil)
 }
 

@@ -3,7 +3,6 @@ package alert
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"kumquat/core/api"
 	"kumquat/core/locale"
@@ -75,6 +74,6 @@ func (a *Alerts) test(ctx context.Context, in *struct{ Body testInput }) (api.No
 	if !exists {
 		return api.None{}, api.WithStatus(http.StatusNotFound, locale.Errorf("没有名为 %q 的推送，请先添加并保存", "There is no webhook named %q; add and save it first", in.Body.Webhook))
 	}
-	return api.None{}, hook.call(ctx, a.pushOf(&Incident{Kind: note, Raised: time.Now(),
+	return api.None{}, hook.call(ctx, a.pushOf(&Incident{Kind: note, Raised: a.DB.Now(),
 		Message: locale.Sprintf("这是一条测试。机器人出故障时，你会在这里收到通知。", "This is a test. When the bot is in trouble, you will hear of it here.")}))
 }

@@ -28,6 +28,7 @@ import (
 	"kumquat/core/caption"
 	"kumquat/core/character"
 	"kumquat/core/chat"
+	"kumquat/core/clock"
 	"kumquat/core/command"
 	"kumquat/core/config"
 	"kumquat/core/console"
@@ -75,6 +76,7 @@ type Options struct {
 	// Simulation, if set, takes the port's place for a bot on testing/synctest's clock. That stands still
 	// while anything waits for the system, so such a bot watches no file. Nor does it trim its memory.
 	Simulation net.Listener
+	DeviceTime func() time.Time // time.Now if nil
 }
 
 func (a *App) simulated() bool { return a.options.Simulation != nil }
@@ -87,6 +89,7 @@ type App struct {
 	log        *slog.Logger
 	loadedZone atomic.Pointer[time.Location]
 
+	clock     *clock.Clock
 	db        *store.DB
 	inbox     *inbox.Inbox
 	outbox    *outbox.Outbox
@@ -170,6 +173,7 @@ func open(options Options) (*App, error) {
 	}
 	loaded.Store(a.config)
 	a.dataDir = a.config.Get().DataPath(path)
+	a.openClock()
 	if err := a.openData(path); err != nil {
 		return nil, err
 	}

@@ -174,7 +174,7 @@ func (a *App) zone() *time.Location {
 	return zone
 }
 
-func (a *App) now() time.Time { return time.Now().In(a.zone()) }
+func (a *App) now() time.Time { return a.clock.Now().In(a.zone()) }
 
 func (a *App) midnight() time.Time { return when.Midnight(a.now()) }
 

@@ -39,6 +39,7 @@ func (a *App) wire() error {
 			return err
 		}
 	}
+	a.wireClock()
 	a.wireConsole()
 	a.wireTrimming()
 	a.wireRoute()
@@ -49,7 +50,7 @@ func (a *App) wireTransport() (err error) {
 	if a.inbox, err = inbox.New(a.db, section(a, func(s *Settings) inbox.Settings { return s.People }), a.log); err != nil {
 		return err
 	}
-	a.onebot = onebot.New(section(a, func(s *Settings) onebot.Settings { return s.Adapter }), a.inbox, a.log)
+	a.onebot = onebot.New(section(a, func(s *Settings) onebot.Settings { return s.Adapter }), a.inbox, a.clock, a.log)
 	testChat := playground.Playground{DB: a.db, Inbox: a.inbox}
 	a.adapters = adapter.Set{onebot.Name: a.onebot, message.Console: testChat}
 	a.outbox = outbox.New(a.db, a.adapters, section(a, func(s *Settings) outbox.Settings { return s.Chat.Settings }), a.inbox, a.log)

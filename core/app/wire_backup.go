@@ -14,12 +14,12 @@ import (
 )
 
 // BackupFolder describes the files of the bot whose config is at the absolute configPath.
-func BackupFolder(configPath, version string, basics func() Basics) backup.Folder {
+func BackupFolder(configPath, version string, now func() time.Time, basics func() Basics) backup.Folder {
 	return backup.Folder{
 		Data: basics().DataPath(configPath), Config: configPath, Version: version,
 		Now: func() time.Time {
 			zone, _ := time.LoadLocation(basics().Timezone) // Validate has loaded it before
-			return time.Now().In(zone)
+			return now().In(zone)
 		},
 		Localize: func(path string) error {
 			file, err := config.Open[Settings](path, nil, slog.New(slog.DiscardHandler))
@@ -40,7 +40,7 @@ func (a *App) openData(configPath string) error {
 	a.restarts = make(chan struct{}, 1)
 	dataDir := a.Settings().DataDir // the one in use, though the file may have been edited since
 	a.backups = &backup.Keeper{
-		Folder: BackupFolder(configPath, a.options.Version, section(a, func(s *Settings) Basics {
+		Folder: BackupFolder(configPath, a.options.Version, a.clock.Now, section(a, func(s *Settings) Basics {
 			basics := s.Basics
 			basics.DataDir = dataDir
 			return basics

@@ -49,7 +49,7 @@ type home struct {
 
 func homeAt(t *testing.T, dir string) home {
 	return home{&backup.Keeper{
-		Folder:   app.BackupFolder(filepath.Join(dir, "kumquat.toml"), "test", config.Defaults[app.Basics]),
+		Folder:   app.BackupFolder(filepath.Join(dir, "kumquat.toml"), "test", time.Now, config.Defaults[app.Basics]),
 		Settings: func() backup.Settings { return backup.Settings{Daily: true, Keep: 2} }, Log: quiet,
 		FreeMiB: func(string) (int, error) { return 1000, nil },
 	}, t}

@@ -70,19 +70,21 @@ func (k *Keeper) Open(ctx context.Context) (*store.DB, error) {
 			return nil, k.WayBack(store.Damaged(k.path(store.FileName), "0 B"))
 		}
 	}
-	db, err := store.OpenGuarded(k.Data, k.Log, func() error {
-		// An upgrade that fails at every start must not fill the disk.
-		if all, _ := k.List(); len(all) > 0 && all[0].Kind == BeforeUpgrade && k.holdsPresent(all[0]) {
-			return nil
-		}
-		k.Log.Info("升级数据库之前先备份，请稍候 / Backing up before the database is upgraded")
-		made, err := k.Make(ctx, BeforeUpgrade)
-		if err != nil {
-			return locale.Errorf("升级前的备份失败，所以没有升级：%v", "the backup before the upgrade failed, so nothing was upgraded: %v", err)
-		}
-		return k.rotate(made, 3)
-	})
+	db, err := store.OpenWith(k.Data, store.Options{Log: k.Log, Now: k.Now, BeforeMigration: func() error { return k.beforeUpgrade(ctx) }})
 	return db, k.WayBack(err)
+}
+
+func (k *Keeper) beforeUpgrade(ctx context.Context) error {
+	// An upgrade that fails at every start must not fill the disk.
+	if all, _ := k.List(); len(all) > 0 && all[0].Kind == BeforeUpgrade && k.holdsPresent(all[0]) {
+		return nil
+	}
+	k.Log.Info("升级数据库之前先备份，请稍候 / Backing up before the database is upgraded")
+	made, err := k.Make(ctx, BeforeUpgrade)
+	if err != nil {
+		return locale.Errorf("升级前的备份失败，所以没有升级：%v", "the backup before the upgrade failed, so nothing was upgraded: %v", err)
+	}
+	return k.rotate(made, 3)
 }
 
 // Run looks for a missing daily backup soon after the start and then hourly, so no fixed hour can be missed.

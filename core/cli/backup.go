@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"kumquat/core/api"
 	"kumquat/core/app"
@@ -42,7 +43,7 @@ func backupCommand(ctx context.Context, flags *flag.FlagSet, configPath *string,
 		}
 		basics = settings.Basics
 	}
-	folder := app.BackupFolder(path, version, func() app.Basics { return basics })
+	folder := app.BackupFolder(path, version, time.Now, func() app.Basics { return basics })
 	if err := checkUser(filepath.Join(folder.Data, store.FileName)); err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func TestAnUnfinishedMigrationLeavesTheOldDatabase(t *testing.T) {
 	dir := t.TempDir()
 	expect := func(statement string) {
 		t.Helper()
-		db, err := OpenGuarded(dir, slog.New(slog.DiscardHandler), func() error { return errors.New("no existing database needs migrating") })
+		db, err := OpenWith(dir, Options{Log: slog.New(slog.DiscardHandler), BeforeMigration: func() error { return errors.New("no existing database needs migrating") }})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"strings"
 	"sync"
+	"time"
 )
 
 // pool is a set of connections that prepares each statement once. Statements
@@ -12,6 +13,7 @@ type pool struct {
 	conns      *sql.DB
 	statements sync.Map // query → *sql.Stmt
 	path       string
+	now        func() time.Time
 	stuckLog   int64 // the size of a write-ahead log that trimLog could not empty
 }
 
@@ -24,6 +26,9 @@ func openPool(path string, size int, pragmas ...string) (*pool, error) {
 	conns.SetMaxIdleConns(size)
 	return &pool{conns: conns, path: path}, nil
 }
+
+// Now is the time of day that rows are stamped and judged by. The device's own clock may be wrong.
+func (p *pool) Now() time.Time { return p.now() }
 
 func (p *pool) statement(query string) (*sql.Stmt, error) {
 	if known, ok := p.statements.Load(query); ok {

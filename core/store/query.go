@@ -4,10 +4,12 @@ import (
 	"database/sql"
 	"errors"
 	"reflect"
+	"time"
 )
 
 // Querier is a *DB or a *Tx.
 type Querier interface {
+	Now() time.Time
 	query(query string, args []any) (*sql.Rows, error)
 }
 
@@ -16,21 +18,22 @@ type Querier interface {
 // Columns fill T's exported fields in order, embedded structs included, or T
 // itself when it is no struct. In rows and in arguments alike, a time.Time is
 // Unix milliseconds, and a slice, map, pointer or nested struct is JSON.
-func Each[T any](q Querier, visit func(T), query string, args ...any) error {
+func Each[T any](q Querier, visit func(T), query string, args ...any) (err error) {
 	rows, err := q.query(query, args)
 	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, rows.Close()) }() // after a panic too: open rows hold their connection
 	var row, zero T
 	into := targets(nil, reflect.ValueOf(&row).Elem(), true)
 	for rows.Next() {
 		row = zero
 		if err := rows.Scan(into...); err != nil {
-			return errors.Join(err, rows.Close())
+			return err
 		}
 		visit(row)
 	}
-	return errors.Join(rows.Err(), rows.Close())
+	return rows.Err()
 }
 
 // All gives every row, read as Each does.

@@ -33,19 +33,26 @@ type DB struct {
 	lock   *flock.Flock
 }
 
-// Open locks the data folder, creating it if need be, and brings its database up to date.
-func Open(dir string, log *slog.Logger) (*DB, error) {
-	return OpenGuarded(dir, log, func() error { return nil })
+// Options is what a database is opened with.
+type Options struct {
+	Log             *slog.Logger
+	Now             func() time.Time // the bot's time of day
+	BeforeMigration func() error     // must succeed before an existing database is migrated
 }
 
-// OpenGuarded is Open with a step that must succeed before an existing database is migrated.
-func OpenGuarded(dir string, log *slog.Logger, beforeMigration func() error) (*DB, error) {
+// Open is OpenWith by the device's clock, and with nothing to do before a migration.
+func Open(dir string, log *slog.Logger) (*DB, error) {
+	return OpenWith(dir, Options{Log: log, Now: time.Now, BeforeMigration: func() error { return nil }})
+}
+
+// OpenWith locks the data folder, creating it if need be, and brings its database up to date.
+func OpenWith(dir string, options Options) (*DB, error) {
 	lock, err := Lock(dir)
 	if err != nil {
 		return nil, err
 	}
 	db := &DB{lock: lock}
-	if err := db.connect(dir, log, beforeMigration); err != nil {
+	if err := db.connect(dir, options); err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
 	return db, nil
@@ -76,7 +83,7 @@ func unwritable(dir string, err error) error {
 		"cannot write to the data folder %s (%v). Give this user write permission, or point data_dir at a writable folder", dir, err)
 }
 
-func (db *DB) connect(dir string, log *slog.Logger, beforeMigration func() error) error {
+func (db *DB) connect(dir string, options Options) error {
 	if err := loadSQLite(dir); err != nil {
 		return err
 	}
@@ -95,7 +102,7 @@ func (db *DB) connect(dir string, log *slog.Logger, beforeMigration func() error
 		return unreadable(path, err)
 	}
 	if err = checkAtStart(writing, path, info.Size()); err == nil {
-		err = migrate(writing, path, migrations, beforeMigration)
+		err = migrate(writing, path, migrations, options.BeforeMigration)
 	}
 	if err != nil {
 		return errors.Join(err, writing.conns.Close())
@@ -104,7 +111,8 @@ func (db *DB) connect(dir string, log *slog.Logger, beforeMigration func() error
 		return errors.Join(err, writing.conns.Close())
 	}
 	db.conns.SetConnMaxIdleTime(time.Minute) // each reader costs about 1 MiB
-	db.writer = startWriter(writing, dir, log)
+	db.now, writing.now = options.Now, options.Now
+	db.writer = startWriter(writing, dir, options.Log)
 	return nil
 }
 

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"kumquat/core/basetest"
+	"kumquat/core/mishap"
 	"kumquat/core/store"
 	"kumquat/core/store/storetest"
 )
@@ -32,6 +34,18 @@ func one[T any](t *testing.T, db *store.DB, query string, args ...any) T {
 		t.Fatal(err)
 	}
 	return row
+}
+
+func TestAPanicWhileReadingRowsCostsOnlyItsJob(t *testing.T) {
+	db := storetest.Open(t)
+	read := func(q store.Querier) error {
+		return store.Each(q, func(int) { panic("a bad row") }, "VALUES (1), (2)")
+	}
+	for range 5 { // more than there are readers
+		basetest.Holds(t, db.Write(func(tx *store.Tx) error { return read(tx) }), "a bad row")
+		basetest.Holds(t, mishap.Catch(func() error { return read(db) }), "a bad row")
+	}
+	exec(t, db, "CREATE TABLE after (n)")
 }
 
 func open(t *testing.T, dir string) *store.DB {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"kumquat/core/adapter/onebot"
+	"kumquat/core/clock"
 	"kumquat/core/message"
 )
 
@@ -26,7 +27,7 @@ func TestPipedLinesGetTheirRepliesInOrder(t *testing.T) {
 		} {
 			_, _ = bot.Send(t.Context(), e.Address, []message.Segment{part})
 		}
-	}), slog.New(slog.DiscardHandler))
+	}), clock.System(), slog.New(slog.DiscardHandler))
 	server := httptest.NewServer(bot)
 	defer server.Close()
 	defer bot.Close()

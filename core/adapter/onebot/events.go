@@ -16,7 +16,10 @@ func (c *conn) report(f *frame) {
 		return
 	}
 	switch f.PostType {
+	case "message_sent":
+		c.readStamp(f)
 	case "message":
+		c.readStamp(f)
 		c.reportMessage(f, Segments(f.Message))
 	case "notice":
 		c.reportNotice(f)
@@ -32,7 +35,7 @@ func (c *conn) reportMessage(f *frame, segments []message.Segment) {
 	user, group := cmp.Or(f.UserID.id(), f.Sender.UserID.id()), f.GroupID.id()
 	event := message.Event{
 		Caller:     message.Caller{UserID: user, Name: cmp.Or(f.Sender.name(), user), Level: message.Member},
-		ExternalID: f.MessageID.id(), Time: time.Now(), Segments: segments,
+		ExternalID: f.MessageID.id(), Time: a.clock.Now(), Segments: segments,
 	}
 	switch {
 	case user != "" && f.MessageType == "private": // a temporary chat names a group too
@@ -63,7 +66,7 @@ func (c *conn) reportMessage(f *frame, segments []message.Segment) {
 	if unwanted || len(segments) == 0 {
 		return
 	}
-	if said := f.Time.number(); said > 0 && said < event.Time.Unix() {
+	if said := f.Time.number(); said > 0 && said < event.Time.Unix() && acct.id != TerminalAccount {
 		event.Time = time.Unix(said, 0)
 	}
 	a.sink.Message(event)

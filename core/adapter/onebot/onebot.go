@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"kumquat/core/adapter"
+	"kumquat/core/clock"
 	"kumquat/core/message"
 )
 
@@ -30,6 +31,7 @@ type Adapter struct {
 
 	settings func() Settings
 	sink     adapter.Sink
+	clock    *clock.Clock
 	log      *slog.Logger
 	timing   timing
 	refusals *adapter.Refusals
@@ -51,6 +53,7 @@ type account struct {
 	groupNames      map[string]string
 	mutes           map[string]mute
 	uploads         map[upload]time.Time
+	own             ownStamps
 }
 
 func (acct *account) connected() bool { return acct != nil && acct.actions != nil }
@@ -60,10 +63,10 @@ func (acct *account) address(scope message.Scope) message.Address {
 }
 
 // New makes an adapter. It dials nothing until Reload.
-func New(settings func() Settings, sink adapter.Sink, log *slog.Logger) *Adapter {
+func New(settings func() Settings, sink adapter.Sink, clock *clock.Clock, log *slog.Logger) *Adapter {
 	ctx, stop := context.WithCancel(context.Background())
 	return &Adapter{
-		settings: settings, sink: sink, log: log, ctx: ctx, stop: stop,
+		settings: settings, sink: sink, clock: clock, log: log, ctx: ctx, stop: stop,
 		// An action outwaits NapCat's own 10 s.
 		timing: timing{ping: 30 * time.Second, write: 15 * time.Second, action: 30 * time.Second,
 			lookup: 3 * time.Second, redial: time.Second},

@@ -18,6 +18,7 @@ import (
 	"kumquat/core/adapter"
 	mock "kumquat/core/adapter/onebot/onebottest"
 	"kumquat/core/api"
+	"kumquat/core/clock"
 	"kumquat/core/message"
 )
 
@@ -36,7 +37,7 @@ var group = message.Address{Scope: message.Group("301"), Adapter: Name, Account:
 func start(t *testing.T) *bot {
 	b := &bot{heard: make(chan any, 100)}
 	b.current.Store(&Settings{Token: "key", FrameMiB: 2})
-	b.Adapter = New(func() Settings { return *b.current.Load() }, b, slog.New(slog.DiscardHandler))
+	b.Adapter = New(func() Settings { return *b.current.Load() }, b, clock.System(), slog.New(slog.DiscardHandler))
 	b.timing.lookup, b.timing.redial = time.Minute, 10*time.Millisecond
 	server := httptest.NewServer(b)
 	t.Cleanup(server.Close)

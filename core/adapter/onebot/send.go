@@ -124,6 +124,7 @@ func (a *Adapter) sendPart(ctx context.Context, to message.Address, part []messa
 		ID loose `json:"message_id"`
 	}
 	_ = json.Unmarshal(data, &result) // uploads and queued sends have no id
+	a.followStamp(to.Account, result.ID.id())
 	return result.ID.id(), err
 }
 

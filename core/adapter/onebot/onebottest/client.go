@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -34,6 +35,7 @@ type Client struct {
 	sent    chan Sent
 	greeted chan struct{}
 	done    chan struct{}
+	skew    atomic.Int64
 
 	mu       sync.Mutex
 	handlers map[string]Handler
@@ -100,6 +102,15 @@ func (c *Client) Handle(action string, handler Handler) {
 	defer c.mu.Unlock()
 	c.handlers[action] = handler
 }
+
+// SetSkew puts QQ's time this far ahead of the device's. From then on get_msg takes any message for one just sent.
+func (c *Client) SetSkew(ahead time.Duration) {
+	c.skew.Store(int64(ahead))
+	c.Handle("get_msg", func(Sent) (any, error) { return Object{"time": c.Now().Unix()}, nil })
+}
+
+// Now is QQ's time.
+func (c *Client) Now() time.Time { return time.Now().Add(time.Duration(c.skew.Load())) }
 
 // Send writes one frame: a string or []byte as it is, anything else as JSON.
 func (c *Client) Send(frame any) {

@@ -58,7 +58,7 @@ func (c *Client) Mention(group, user, text string) string {
 func (c *Client) Message(m Message) string {
 	id := cmp.Or(m.ID, newID())
 	event := Object{"post_type": "message", "message_type": "private", "sub_type": "friend",
-		"time": cmp.Or(m.Time, time.Now()).Unix(), "self_id": number(c.SelfID),
+		"time": cmp.Or(m.Time, c.Now()).Unix(), "self_id": number(c.SelfID),
 		"message_id": number(id), "user_id": number(m.User), "message": m.Segments,
 		"sender": Object{"user_id": number(m.User), "nickname": cmp.Or(m.Name, "群友"+m.User), "role": cmp.Or(m.Role, "member")}}
 	if m.Temporary {
