@@ -6,14 +6,15 @@ import "kumquat/core/inbox"
 func (a *App) wireRoute() {
 	a.inbox.Claims = []inbox.Claim{
 		a.captions.Claim, // only watches
-		a.plugins.Claim,
+		inbox.IfUnhindered(a.plugins.Claim),
 		a.approvals.Claim,
 		a.commands.Claim,
 		a.mutes.Guard(a.chat.Claim),
 		a.stickers.Watch,
 		a.chat.Claim,
-		a.joiner.Claim, // the talk that is left
+		inbox.IfUnhindered(a.joiner.Claim), // the talk that is left
 	}
+	a.config.OnChange(a.inbox.NoteAccess)
 	a.inbox.OnStored = func() {
 		a.episodes.Stored()
 		a.graph.Stored()

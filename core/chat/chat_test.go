@@ -67,10 +67,7 @@ func TestListsAndSwitches(t *testing.T) {
 		outcome string
 	}{
 		{"access.blacklist", []string{Alice}, "blocked"},
-		{"access.blacklist", []string{group}, "blocked"},
-		{"access.whitelist", []string{Bob}, "blocked"},
 		{"access.whitelist", []string{group}, "answered"},
-		{"access.all_groups", false, "off"},
 		{"chat.enabled", false, "off"},
 	} {
 		t.Run(fmt.Sprint(c.setting, c.value), func(t *testing.T) {

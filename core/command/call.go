@@ -23,6 +23,8 @@ type Call struct {
 
 	registry *Registry
 	output   *output // when captured
+
+	private, unanswered bool // of a Right
 }
 
 // output is what the model reads of the commands that it ran.
@@ -65,7 +67,19 @@ func (c *Call) Note(text string) {
 
 // Notify answers in Kumquat's own words, in the language of notices.
 func (c *Call) Notify(text locale.Text) error {
-	return c.registry.Outbox.Send(c.registry.notice(c.Line.Address, text))
+	if c.unanswered {
+		return nil
+	}
+	return c.registry.Outbox.Send(c.registry.notice(c.NoticesTo(), text))
+}
+
+// NoticesTo is the command's chat, or the caller's private one for a Right that is used where the bot may not speak.
+func (c *Call) NoticesTo() message.Address {
+	to := c.Line.Address
+	if c.private {
+		to.Scope = message.Private(c.Line.UserID)
+	}
+	return to
 }
 
 func (r *Registry) notice(to message.Address, text locale.Text) outbox.Letter {

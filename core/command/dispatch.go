@@ -18,6 +18,9 @@ import (
 func (r *Registry) Claim(line *inbox.Line) (inbox.Outcome, func()) {
 	x, s := r.index(), r.Settings()
 	matches := r.triggered(x, line, s)
+	if i := slices.IndexFunc(matches, func(m match) bool { return m.Right }); i >= 0 {
+		return inbox.Right, func() { r.start(line, matches[i:i+1]) }
+	}
 	if r.Muted(line.Scope) {
 		if len(matches) == 0 {
 			return inbox.Talk, nil
@@ -30,7 +33,7 @@ func (r *Registry) Claim(line *inbox.Line) (inbox.Outcome, func()) {
 	matches = untilBlock(matches)
 	var listeners []match
 	for _, e := range x.untyped[Message] {
-		if (!e.ToMe || line.Addressed()) && e.allows(line.Caller, s) {
+		if line.Obstacle == inbox.Talk && (!e.ToMe || line.Addressed()) && e.allows(line.Caller, s) {
 			listeners = append(listeners, match{e, Call{Line: line, Text: line.Typed()}})
 		}
 	}
@@ -181,6 +184,9 @@ func (r *Registry) runAll(matches []match) (failed *entry) {
 
 func (r *Registry) run(ctx context.Context, m match) (err error) {
 	m.call.registry = r
+	// Someone whom the owner has shut out must not make the bot talk at will.
+	m.call.unanswered = m.Right && r.Inbox.Refusal(m.call.Line) != inbox.Talk && !r.cooldowns.once("right "+m.id, m.call.Line.UserID, time.Minute)
+	m.call.private = m.Right && !r.Inbox.MaySpeak(m.call.Line)
 	if !mishap.Contain(r.Log, "command "+m.id, func() { err = m.Run(ctx, &m.call) }) {
 		return errors.New("the command crashed")
 	}
@@ -199,9 +205,10 @@ func (r *Registry) RunOnly(e message.Event) (matched bool) {
 		return false
 	}
 	outcome, run := r.Claim(line)
-	if line.Outcome = outcome; outcome != inbox.Command {
+	if outcome != inbox.Command && outcome != inbox.Right {
 		return false
 	}
+	line.Outcome = inbox.Command
 	kept := !r.Inbox.OptedOut(line.UserID)
 	r.DB.Soon(func(tx *store.Tx) error {
 		if tx.After(run); !kept {

@@ -35,18 +35,30 @@ func (in *Inbox) LevelOf(c message.Caller) message.Level {
 }
 
 // Refusal is why the bot ignores this message, or Talk if it does not.
-func (in *Inbox) Refusal(e *Line) Outcome {
-	access, chat := in.settings().Access, e.Scope.ID()
-	switch {
-	case e.Scope.IsGroup() && slices.Contains(access.Blacklist, chat):
+func (in *Inbox) Refusal(e *Line) Outcome { return in.settings().Access.refusal(e) }
+
+// MaySpeak reports whether the bot can be heard in the line's chat, and the owner has not switched that off.
+func (in *Inbox) MaySpeak(e *Line) bool {
+	return !in.Muted(e.Address) && !in.settings().Access.switchesOff(e)
+}
+
+func (a Access) refusal(e *Line) Outcome {
+	switch chat := e.Scope.ID(); {
+	case e.Scope.IsGroup() && slices.Contains(a.Blacklist, chat):
 		return Blocked
-	case e.Level != message.Master && !e.Passes(access.Blacklist, access.Whitelist):
+	case e.Level != message.Master && !e.Passes(a.Blacklist, a.Whitelist):
 		return Blocked
-	case e.Scope.IsGroup() && !access.AllGroups && !slices.Contains(access.Groups, chat):
+	case e.Scope.IsGroup() && !a.AllGroups && !slices.Contains(a.Groups, chat):
 		return Off
-	case e.Level != message.Master && e.Temporary && !access.TemporaryChats:
+	case e.Level != message.Master && e.Temporary && !a.TemporaryChats:
 		return Off
 	default:
 		return Talk
 	}
+}
+
+// switchesOff reports whether the line is refused for its group, as any member's would be, and not for its speaker.
+func (a Access) switchesOff(e *Line) bool {
+	anyone := Line{Event: message.Event{Caller: message.Caller{Address: e.Address, Level: message.Member}}}
+	return e.Scope.IsGroup() && a.refusal(e) != Talk && a.refusal(&anyone) != Talk
 }

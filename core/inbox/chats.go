@@ -14,6 +14,13 @@ type chats struct {
 	mu    sync.RWMutex
 	known map[message.Scope]chat
 	muted map[message.Address]time.Time
+
+	listeners map[message.Scope]listeners // of groups
+}
+
+type listeners struct {
+	first   message.Address
+	several bool
 }
 
 type chat struct {
@@ -22,7 +29,7 @@ type chat struct {
 }
 
 func loadChats(db *store.DB) (*chats, error) {
-	c := &chats{known: map[message.Scope]chat{}, muted: map[message.Address]time.Time{}}
+	c := &chats{known: map[message.Scope]chat{}, muted: map[message.Address]time.Time{}, listeners: map[message.Scope]listeners{}}
 	if err := store.Each(db, func(row chat) { c.known[row.Scope] = row }, "SELECT scope, adapter, account, name FROM chats"); err != nil {
 		return nil, err
 	}
@@ -32,6 +39,28 @@ func loadChats(db *store.DB) (*chats, error) {
 	}
 	return c, store.Each(db, func(row mute) { c.muted[row.Address] = row.Until },
 		"SELECT scope, adapter, account, until FROM mutes WHERE until > ?", time.Now())
+}
+
+// hear notes an account in a group, and reports whether the group is shared with another.
+func (c *chats) hear(by message.Address) (shared bool) {
+	if !by.Scope.IsGroup() {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l, known := c.listeners[by.Scope]
+	if !known {
+		l.first = cmp.Or(c.known[by.Scope].Address, by)
+	}
+	l.several = l.several || l.first != by
+	c.listeners[by.Scope] = l
+	return l.several
+}
+
+func (c *chats) isShared(group message.Scope) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.listeners[group].several
 }
 
 // Route gives the way that the chat was last reached.

@@ -46,19 +46,15 @@ func (in *Inbox) remove(tx *store.Tx, after []func(*store.Tx, ...*Line) error, l
 
 // recall also covers a message that the log never had.
 func (in *Inbox) recall(tx *store.Tx, chat message.Address, externalID string) error {
-	if err := bury(tx, chat, externalID); err != nil {
-		return err
-	}
-	return in.eraseCopy(tx, chat, externalID)
-}
-
-// eraseCopy removes a line whose message may live on.
-func (in *Inbox) eraseCopy(tx *store.Tx, chat message.Address, externalID string) error {
 	line, err := stored(tx, chat, externalID)
-	if line == nil {
+	if err != nil {
 		return err
 	}
-	return in.remove(tx, in.OnErased, line)
+	if line == nil {
+		return bury(tx, chat, externalID)
+	}
+	tx.After(func() { in.rowless.withdrawn(line) })
+	return in.Erase(tx, line)
 }
 
 func bury(tx *store.Tx, chat message.Address, externalID string) error {

@@ -8,7 +8,7 @@ const (
 	lineOverhead = 1 << 10
 )
 
-// StaleAfter is how long a line may have waited, for a restart or for the disk, and still be acted on.
+// StaleAfter is how long a line may have waited, at the adapter, for a restart or for the disk, and still be acted on.
 const StaleAfter = 5 * time.Minute
 
 // hold gives the bytes set aside for a line that found the disk full, or zero if it may not wait.

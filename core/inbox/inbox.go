@@ -4,6 +4,7 @@ package inbox
 
 import (
 	"log/slog"
+	"slices"
 	"time"
 
 	"kumquat/core/message"
@@ -12,11 +13,6 @@ import (
 
 // maxStoredChars bounds one line of the log. QQ itself stops near 5,000.
 const maxStoredChars = 200_000
-
-// A Claim looks at a line before it is stored, and changes nothing. To take the
-// line it gives an outcome other than Talk. Taking it or not, it may give a brief
-// step to run once the line is committed.
-type Claim func(*Line) (outcome Outcome, then func())
 
 // Inbox is the adapter.Sink of all adapters. Its hooks are set before any adapter starts.
 type Inbox struct {
@@ -35,8 +31,9 @@ type Inbox struct {
 	settings func() Settings
 	log      *slog.Logger
 	chats    *chats
-	recent   recent
-	started  time.Time
+	periods  periods
+	seen     *seenIDs
+	rowless  rowless
 
 	heldBytes int // of the lines that wait for the disk; only the store's writer touches it
 }
@@ -44,10 +41,22 @@ type Inbox struct {
 // New loads what is known about chats.
 func New(db *store.DB, settings func() Settings, log *slog.Logger) (*Inbox, error) {
 	chats, err := loadChats(db)
-	return &Inbox{
-		db: db, settings: settings, log: log, chats: chats, started: time.Now(), OnReach: func() {}, OnStored: func() {},
-		OptedOut: func(string) bool { return false }, OnDiskFull: func(*Line) {},
-	}, err
+	if err != nil {
+		return nil, err
+	}
+	lastHeard, _, err := store.Find[time.Time](db, "SELECT time FROM messages ORDER BY id DESC LIMIT 1")
+	if err != nil {
+		return nil, err
+	}
+	in := &Inbox{
+		db: db, settings: settings, log: log, chats: chats, seen: newSeenIDs(later(time.Now(), lastHeard.Add(clockSlack))),
+		OnReach: func() {}, OnStored: func() {}, OptedOut: func(string) bool { return false }, OnDiskFull: func(*Line) {},
+	}
+	if in.periods.all, err = store.All[period](db, "SELECT earliest, noticed, access FROM access_periods ORDER BY id"); err != nil {
+		return nil, err
+	}
+	in.noteAccess(lastHeard)
+	return in, nil
 }
 
 // StandIn is LineFor for a line that may be handed to the AI, which would store it unless its speaker has opted out.
@@ -63,19 +72,26 @@ func (in *Inbox) heedOptOut(line *Line) {
 	}
 }
 
-// Message stores and routes one message.
+// Message stores and routes one message, unless it has been heard before.
 func (in *Inbox) Message(e message.Event) {
 	line := in.lineOf(e)
-	if in.heardBeforeStart(line) {
-		return
-	}
-	steps := in.route(line)
-	replaces, keep := in.recent.admit(e, line.Outcome != Talk)
-	if !keep {
-		return
-	}
+	steps, keep := in.route(line)
 	in.heedOptOut(line)
-	in.remember(line)
+	if !keep {
+		in.remember(line)
+		return
+	}
+	suspect, shared := in.mayBeReplay(line), in.chats.hear(line.Address)
+	if line.Scope.IsGroup() && (shared || line.Unkept()) && in.rowless.repeats(line) {
+		in.db.Later(func(tx *store.Tx) error { return bury(tx, line.Address, line.ExternalID) })
+		return
+	}
+	urgent := len(steps) > 0
+	if suspect || shared { // only the copy that is kept may change the chat's name and route
+		steps = slices.Insert(steps, 0, func() { in.remember(line) })
+	} else {
+		in.remember(line)
+	}
 	heard, held := time.Now(), 0
 	in.db.Queue(func(tx *store.Tx) error {
 		if held > 0 {
@@ -86,23 +102,41 @@ func (in *Inbox) Message(e message.Event) {
 				line.Outcome = Expired
 			}
 		}
-		if replaces != nil {
-			if err := in.eraseCopy(tx, replaces.chat, replaces.externalID); err != nil {
-				return err
+		isNew, err := in.keep(tx, line, suspect)
+		if isNew {
+			for _, step := range steps {
+				tx.After(step)
 			}
 		}
-		for _, step := range steps {
-			tx.After(step)
-		}
-		if line.unkept != nil {
-			return bury(tx, line.Address, line.ExternalID)
-		}
-		tx.After(in.OnStored)
-		return Insert(tx, line)
-	}, len(steps) > 0, func(room bool) bool { held = in.hold(line, room); return held > 0 })
+		return err
+	}, urgent, func(room bool) bool { held = in.hold(line, room); return held > 0 })
 	if in.db.Behind() || len(line.Text) > maxStoredChars/10 {
 		in.flush()
 	}
+}
+
+// keep stores what is new about a line, and reports whether it is to be acted on.
+// It runs on the writer, which alone sees every line that came before.
+func (in *Inbox) keep(tx *store.Tx, line *Line, suspect bool) (isNew bool, err error) {
+	if suspect {
+		if replay, err := isReplay(tx, line); replay || err != nil {
+			return false, err
+		}
+	}
+	if line.Scope.IsGroup() && (suspect || in.chats.isShared(line.Scope)) {
+		twin, err := twinOf(tx, line)
+		if err != nil {
+			return false, err
+		}
+		if twin != nil {
+			return join(tx, line, twin)
+		}
+	}
+	if line.Unkept() {
+		return true, bury(tx, line.Address, line.ExternalID)
+	}
+	tx.After(in.OnStored)
+	return true, Insert(tx, line)
 }
 
 func (in *Inbox) lineOf(e message.Event) *Line {
@@ -116,33 +150,6 @@ func (in *Inbox) lineOf(e message.Event) *Line {
 	return &Line{Event: e, Text: message.Clip(message.Render(e.Segments, e.Account), maxStoredChars)}
 }
 
-func (in *Inbox) route(line *Line) (steps []func()) {
-	if line.Outcome = in.Refusal(line); line.Outcome != Talk {
-		return nil
-	}
-	if id := line.QuotedID(); id != "" && !line.Addressed() {
-		in.flush() // the quoted message's id may still be queued
-		quoted, err := Find(in.db, line.Address, id)
-		if err != nil {
-			in.log.Warn("cannot look up a quoted message", "error", err)
-		}
-		line.QuotesBot = quoted != nil && quoted.Bot
-	}
-	for _, claim := range in.Claims {
-		outcome, then := claim(line)
-		if then != nil {
-			steps = append(steps, then)
-		}
-		if line.Outcome = outcome; outcome != Talk {
-			break
-		}
-	}
-	if line.Outcome != Talk && in.Muted(line.Address) {
-		line.Outcome, steps = Muted, nil
-	}
-	return steps
-}
-
 func (in *Inbox) flush() {
 	if err := in.db.Flush(); err != nil {
 		in.log.Error("cannot write to the database", "error", err)
@@ -153,6 +160,7 @@ func (in *Inbox) flush() {
 func (in *Inbox) Notice(n message.Notice) {
 	switch n.Kind {
 	case message.Recalled:
+		in.seen.add(n.Address, n.ExternalID, time.Now()) // the message itself may be yet to come
 		in.db.Soon(func(tx *store.Tx) error { return in.recall(tx, n.Address, n.ExternalID) })
 	case message.Muted:
 		in.mute(n.Address, time.Now().Add(n.Duration))

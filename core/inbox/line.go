@@ -20,7 +20,7 @@ const (
 	Failed   Outcome = "failed"   // the model could not be reached
 	Filtered Outcome = "filtered" // a provider's content filter refused it
 	Limited  Outcome = "limited"  // too many turns
-	Expired  Outcome = "expired"  // too old to answer after a restart or a full disk
+	Expired  Outcome = "expired"  // too old to answer: it came late, or waited for a restart or the disk
 	Blocked  Outcome = "blocked"  // by the black or white list
 	Off      Outcome = "off"      // the AI, or this chat, is switched off
 	Muted    Outcome = "muted"
@@ -51,7 +51,9 @@ type Line struct {
 	Bot     bool
 	Outcome Outcome
 
-	QuotesBot bool // known only while the line is being routed
+	// Known only of a line that has just been routed.
+	QuotesBot bool
+	Obstacle  Outcome // Blocked, Off or Expired: why nothing but a Right is acted on
 
 	aged   bool
 	unkept func(*store.Tx, *Line) error // set for a line that is not in the log, and so has no ID
@@ -86,7 +88,7 @@ func (l *Line) QuotedID() string {
 // Lines reads the rows of the log that a constant SQL clause picks, such as "scope = ? ORDER BY id".
 func Lines(q store.Querier, where string, args ...any) ([]*Line, error) {
 	lines, err := store.All[Line](q, `SELECT scope, adapter, account, user_id, name, level, id, external_id, time,
-		segments, '', 0, text, bot, outcome, 0 FROM messages WHERE `+where, args...)
+		segments, '', 0, text, bot, outcome, 0, '' FROM messages WHERE `+where, args...)
 	all := make([]*Line, len(lines))
 	for i := range lines {
 		if all[i] = &lines[i]; all[i].Segments == nil {
@@ -105,8 +107,11 @@ func Find(q store.Querier, chat message.Address, externalID string) (*Line, erro
 	return standIn(q, chat, externalID)
 }
 
+// stored finds a line by its own id, or by the one under which another account heard it.
 func stored(q store.Querier, chat message.Address, externalID string) (*Line, error) {
-	lines, err := Lines(q, "scope = ? AND external_id = ? AND external_id != '' AND +account = ? ORDER BY +id DESC LIMIT 1",
+	lines, err := Lines(q, `id = (SELECT max(id) FROM (
+		SELECT +id AS id FROM messages WHERE scope = ?1 AND external_id = ?2 AND external_id != '' AND +account = ?3
+		UNION ALL SELECT line FROM copies WHERE scope = ?1 AND account = ?3 AND external_id = ?2 AND ?2 != ''))`,
 		chat.Scope, externalID, chat.Account)
 	if len(lines) == 0 {
 		return nil, err
@@ -144,14 +149,18 @@ func concludeTurn(tx *store.Tx, question *Line) error {
 
 // Insert adds a person's line to the log and sets its ID.
 func Insert(tx *store.Tx, l *Line) (err error) {
-	var segments any
-	if slices.ContainsFunc(l.Segments, saysMoreThanText) {
-		segments = l.Segments
-	}
 	l.ID, err = tx.Insert(`INSERT INTO messages (scope, time, user_id, name, text, outcome, adapter, account, external_id, level, segments)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		l.Scope, l.Time, l.UserID, l.Name, l.Text, l.Outcome, l.Adapter, l.Account, l.ExternalID, l.Level, segments)
+		l.Scope, l.Time, l.UserID, l.Name, l.Text, l.Outcome, l.Adapter, l.Account, l.ExternalID, l.Level, l.storedSegments())
 	return err
+}
+
+// storedSegments is nil where the text says it all.
+func (l *Line) storedSegments() any {
+	if slices.ContainsFunc(l.Segments, saysMoreThanText) {
+		return l.Segments
+	}
+	return nil
 }
 
 func saysMoreThanText(s message.Segment) bool {

@@ -16,11 +16,6 @@ const (
 	shownItems    = 30
 )
 
-type asker struct {
-	scope  message.Scope
-	userID string
-}
-
 // Register adds the commands. The first word of each is Chinese and the last is English.
 func (k *Keeper) Register(registry *command.Registry) error {
 	commands := []command.Command{
@@ -31,7 +26,7 @@ func (k *Keeper) Register(registry *command.Registry) error {
 		{Name: "optin", Words: []string{"恢复记录我", "opt in", "optin"}, Description: "重新保存你的消息", English: "Keep your messages again", Run: k.optIn},
 	}
 	for i := range commands {
-		commands[i].Kind, commands[i].Level, commands[i].Block = command.Fullmatch, message.Member, true
+		commands[i].Kind, commands[i].Level, commands[i].Block, commands[i].Right = command.Fullmatch, message.Member, true, true
 	}
 	return registry.Add(command.Core, commands...)
 }
@@ -82,8 +77,8 @@ func (k *Keeper) show(_ context.Context, c *command.Call) error {
 
 func (k *Keeper) askToErase(_ context.Context, c *command.Call) error {
 	k.mu.Lock()
-	maps.DeleteFunc(k.asked, func(_ asker, at time.Time) bool { return time.Since(at) > confirmWithin })
-	k.asked[asker{c.Line.Scope, c.Line.UserID}] = time.Now()
+	maps.DeleteFunc(k.asked, func(_ string, at time.Time) bool { return time.Since(at) > confirmWithin })
+	k.asked[c.Line.UserID] = time.Now()
 	k.mu.Unlock()
 	return c.Notify(locale.Text{
 		Zh: "这会删除你在所有群和私聊里的消息、对你的回复，以及关于你的记忆，无法恢复。确定的话，请在 5 分钟内发送“/确认删除我的数据”。",
@@ -92,7 +87,7 @@ func (k *Keeper) askToErase(_ context.Context, c *command.Call) error {
 }
 
 func (k *Keeper) confirm(_ context.Context, c *command.Call) error {
-	who := asker{c.Line.Scope, c.Line.UserID}
+	who := c.Line.UserID
 	k.mu.Lock()
 	at := k.asked[who]
 	delete(k.asked, who)
@@ -100,7 +95,7 @@ func (k *Keeper) confirm(_ context.Context, c *command.Call) error {
 	if time.Since(at) > confirmWithin {
 		return c.Notify(locale.Text{Zh: "没有等你确认的删除。请先发送“/删除我的数据”。", En: `No erasure awaits your confirmation. Send "/forgetme" first.`})
 	}
-	_, err := k.request(erasure{UserID: who.userID, Tell: c.Line.Address})
+	_, err := k.request(erasure{UserID: who, Tell: c.NoticesTo()})
 	return err
 }
 

@@ -65,16 +65,16 @@ type Keeper struct {
 
 	mu       sync.RWMutex
 	optedOut map[string]bool
-	asked    map[asker]time.Time // erasures that await their confirmation
-	advanced chan struct{}       // closed when an erasure ends or fails
-	failure  error               // of the newest attempt
+	asked    map[string]time.Time // by user: erasures that await their confirmation
+	advanced chan struct{}        // closed when an erasure ends or fails
+	failure  error                // of the newest attempt
 }
 
 // New loads the opt-outs.
 func New(parts Parts) (*Keeper, error) {
 	k := &Keeper{
 		Parts: parts, wake: make(chan struct{}, 1), tidy: make(chan struct{}, 1), advanced: make(chan struct{}),
-		optedOut: map[string]bool{}, asked: map[asker]time.Time{},
+		optedOut: map[string]bool{}, asked: map[string]time.Time{},
 		OnPerson: []Hook[string]{graphHook(parts.DB, parts.Graph.ErasePerson, graph.CountPerson)},
 		OnScope:  []Hook[message.Scope]{graphHook(parts.DB, parts.Graph.EraseScope, graph.CountScope)},
 	}

@@ -3,7 +3,8 @@ import { configured, connectNapCat, markup, noBrowser, useConsole } from "./harn
 
 describe.skipIf(noBrowser)("conversations", () => {
   const ui = useConsole(
-    (model) => `${configured(model)}[adapter]\ntoken = "adapter-token"\n[chat]\nturns_per_minute = 0\n`,
+    (model) =>
+      `${configured(model)}[adapter]\ntoken = "adapter-token"\n[chat]\nturns_per_minute = 0\n[access]\nblacklist = ["333333"]\n`,
   );
   const lastTrace = () => ui.page.getByRole("button", { name: "Trace", exact: true }).last().click();
   const lines = () => ui.page.locator(".line").count();
@@ -55,5 +56,14 @@ describe.skipIf(noBrowser)("conversations", () => {
     expect(await ui.page.locator(".hit .bubble").innerText()).toBe(`钥匙在花盆下 ${markup}`);
     await ui.page.getByRole("link", { name: "Back to the newest" }).click();
     await ui.see("还在吗");
+  });
+
+  test("says that a group which is off called, and not what it said", async () => {
+    qq.mention(333333, "不该被保存");
+    await ui.open("#/conversations/group%3A333333");
+    await ui.see("(Called the bot; the text was not kept)");
+    await ui.see("This group is off");
+    expect(await ui.page.locator("body").innerText()).not.toContain("不该被保存");
+    await ui.shots("conversations-off");
   });
 });

@@ -17,7 +17,7 @@ export const outcomeNote = (outcome: string): string | undefined =>
     filtered: t("被服务商的内容审核拦下了", "Stopped by the provider's content filter"),
     limited: t("说得太快，被限速了", "Too many messages too quickly"),
     over_budget: t("超出了预算，可在「用量」页调整", "Over budget; the Usage page has the limits"),
-    expired: t("等得太久，已放弃", "Waited too long and was dropped"),
+    expired: t("晚到或等了 5 分钟以上，不再回答", "It came or waited over 5 minutes late, so it got no answer"),
     blocked: t("被黑白名单挡住了", "Blocked by the access lists"),
     off: t("AI 已关闭，或还没有模型", "AI is off, or no model is set"),
     muted: t("它正被禁言或静音", "It is muted"),

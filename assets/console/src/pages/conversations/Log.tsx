@@ -73,18 +73,28 @@ export function Log({ scope, around }: { scope: string; around: number }) {
   );
 }
 
-/** The log does not say which switch was off, so the settings as they are now decide. */
+/** Of a group that was off, the log has only that someone called: no name and no text. */
+const isBareCall = ({ bot, name, text }: Line): boolean => !bot && !name && !text;
+
+/** A line that has its text does not say which switch was off, so the settings as they are now decide. */
 function groupIsOff(scope: string): boolean {
   const { access } = settings.value.values as { access: { all_groups: boolean; groups?: string[] } };
   return scope.startsWith("group:") && !access.all_groups && !access.groups?.includes(scope.slice("group:".length));
 }
 
-function reason({ bot, outcome, failure }: Line, scope: string): string | undefined {
+function reason(line: Line, scope: string): string | undefined {
+  const { bot, outcome, failure } = line;
   if (failure && (outcome === "failed" || outcome === "filtered")) {
     return `${failureName(failure.class)} · ${say(failure.advice)}`;
   }
-  if (outcome === "off" && groupIsOff(scope)) {
+  if (outcome === "off" && (isBareCall(line) || groupIsOff(scope))) {
     return t("这个群没有开启，可在「QQ」页打开", "This group is off; switch it on on the QQ page");
+  }
+  if (outcome === "blocked" && isBareCall(line)) {
+    return t(
+      "这个群没有开启：它在黑名单里，或不在白名单里",
+      "This group is off: it is blacklisted, or not whitelisted",
+    );
   }
   return bot && outcome !== "undelivered" ? undefined : outcomeNote(outcome);
 }
@@ -118,7 +128,11 @@ function Bubble({
         <p class="help" title={line.user_id}>
           {[speaker(line), formatClock(line.time), remark(line)].filter(Boolean).join(" · ")}
         </p>
-        <p class="bubble">{line.text || "@"}</p>
+        <p class="bubble">
+          {isBareCall(line)
+            ? t("（叫了机器人，内容没有保存）", "(Called the bot; the text was not kept)")
+            : line.text || "@"}
+        </p>
         {why && <p class="why">{why}</p>}
         {line.trace && (line.bot || line.outcome !== "answered") && (
           <Button kind="quiet" icon="info" onClick={() => onTrace(line.trace)}>
