@@ -112,6 +112,9 @@ func (r *Registry) closest(asked string, caller message.Caller) string {
 	return strings.Join(lines, "\n")
 }
 
+// toolPrefix and its id name a command as a tool.
+const toolPrefix = "command:"
+
 type triggerArgs struct {
 	Text    string `json:"text,omitempty" jsonschema:"命令的参数"`
 	ImageID string `json:"image_id,omitempty" jsonschema:"img_ 开头的资源 ID"`
@@ -124,7 +127,7 @@ func (r *Registry) toolsOf(entries []*entry) (tools []*tool.Tool) {
 			continue
 		}
 		tools = append(tools, tool.Func(tool.Tool{
-			Name: "command:" + e.id, Description: e.Description + "（命令：" + e.usage() + "）",
+			Name: toolPrefix + e.id, Description: e.Description + "（命令：" + e.usage() + "）",
 			Category: tool.ByTrigger, Level: message.Member, Covers: e.Words,
 			Visible: func(s *tool.Session) bool { return e.allows(s.Caller, r.Settings()) },
 		}, func(ctx context.Context, s *tool.Session, a triggerArgs) (string, error) {

@@ -1,6 +1,11 @@
 package command
 
-import "time"
+import (
+	"strings"
+	"time"
+
+	"kumquat/core/config"
+)
 
 // Settings is the [commands] table.
 type Settings struct {
@@ -24,6 +29,20 @@ func (s Settings) rule(e *entry) CommandRule {
 		return rule
 	}
 	return CommandRule{Rule: Rule{Enabled: true, Area: All}}
+}
+
+// DropRules gives the changes that delete the owner's rules on the commands of a plugin that is gone.
+func (r *Registry) DropRules(plugin string) []config.Change {
+	if isCore(plugin) { // a file of that name never had any
+		return nil
+	}
+	changes := r.Tools.DropRules(func(name string) bool { return strings.HasPrefix(name, toolPrefix+plugin+"/") })
+	for id := range r.Settings().Rules {
+		if strings.HasPrefix(id, plugin+"/") {
+			changes = append(changes, config.Change{Path: []string{"commands", "rules", id}})
+		}
+	}
+	return changes
 }
 
 func (s Settings) cooldown(e *entry) time.Duration {

@@ -3,7 +3,10 @@ package mcp_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"kumquat/core/adapter/onebot/onebottest"
@@ -131,5 +134,34 @@ func TestPasting(t *testing.T) {
 	b.Call("POST /api/mcp/servers", object{"text": `"地图": {"command": "maps", "disabled": true}`, "replace": true}, nil)
 	if s := b.Settings().MCP.Servers["地图"]; s.URL != "" || len(s.Headers) > 0 || s.Command != "maps" {
 		t.Errorf("replaced by %+v", s)
+	}
+}
+
+func TestDeletingAServerDeletesItsRulesAndSecrets(t *testing.T) {
+	for _, on := range []bool{true, false} {
+		server := distant(t, "/mcp")
+		b := start(t)
+		b.add("x", server)
+		b.Set("mcp.servers.x_y", object{"enabled": false, "command": "other"})
+		for _, name := range []string{"mcp_x_echo", "mcp_x_withdrawn", "mcp_x_y_kept", "get_current_date"} {
+			b.Set("tools.rules."+name+".pm", 6)
+		}
+		b.Set("mcp.search_tool", "mcp_x_echo")
+		b.Set("mcp.picture_tool", "mcp_x_y_sees")
+		b.Set("mcp.servers.x.enabled", on)
+		b.Restart()
+		b.Set("mcp.servers.x", nil)
+
+		saved, _ := os.ReadFile(filepath.Join(b.Dir, "kumquat.toml"))
+		for _, gone := range []string{secret, "mcp_x_echo", "mcp_x_withdrawn"} {
+			if strings.Contains(string(saved), gone) {
+				t.Errorf("on=%v: %s is still in the settings", on, gone)
+			}
+		}
+		for _, kept := range []string{"mcp_x_y_kept", "mcp_x_y_sees", "rules.get_current_date"} {
+			holds(t, string(saved), kept)
+		}
+		b.add("x", server)
+		holds(t, b.Use("", apptest.Alice, "mcp_x_echo", `{}`), "只有主人")
 	}
 }

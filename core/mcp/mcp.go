@@ -32,6 +32,7 @@ type Hub struct {
 
 	changing sync.Mutex      // held while servers start and stop
 	ctx      context.Context // nil until Run
+	known    []string        // the servers in the settings, on or off
 	servers  sync.Map        // name → *server; turns read it without waiting for a change
 }
 
@@ -52,12 +53,20 @@ func (h *Hub) Run(ctx context.Context) error {
 
 // Reload follows the settings. It waits for no server to connect.
 func (h *Hub) Reload() {
+	for _, name := range h.follow() {
+		h.forget(name) // which saves the settings, and so comes back here
+	}
+}
+
+func (h *Hub) follow() (deleted []string) {
 	h.changing.Lock()
 	defer h.changing.Unlock()
 	if h.ctx == nil || h.ctx.Err() != nil {
-		return
+		return nil
 	}
 	wanted := h.Settings().Servers
+	deleted = slices.DeleteFunc(h.known, func(name string) bool { _, kept := wanted[name]; return kept })
+	h.known = slices.Sorted(maps.Keys(wanted))
 	for _, s := range h.running() {
 		if !wanted[s.name].Enabled {
 			s.stop()
@@ -65,7 +74,7 @@ func (h *Hub) Reload() {
 			h.servers.Delete(s.name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+	for _, name := range h.known {
 		switch s := h.server(name); {
 		case !wanted[name].Enabled:
 		case s == nil || !reflect.DeepEqual(s.link, wanted[name].Link):
@@ -74,6 +83,7 @@ func (h *Hub) Reload() {
 			s.open(wanted[name].Level)
 		}
 	}
+	return deleted
 }
 
 // start replaces the server of this name, whose tools stay listed meanwhile.

@@ -26,7 +26,9 @@ type remote struct {
 	schema            *jsonschema.Schema
 }
 
-func (s *server) toolName(r remote) string { return "mcp_" + s.name + "_" + r.name }
+func toolPrefix(server string) string { return "mcp_" + server + "_" }
+
+func (s *server) toolName(r remote) string { return toolPrefix(s.name) + r.name }
 
 // list reads every page. A fresh connection registers even an unchanged list, which ends any freeze.
 func (s *server) list(ctx context.Context, session *sdk.ClientSession, fresh bool) error {

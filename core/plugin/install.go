@@ -3,7 +3,6 @@ package plugin
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"net/http"
 	"os"
 	"path"
@@ -15,7 +14,6 @@ import (
 	"kumquat/core/archive"
 	"kumquat/core/atomicfile"
 	"kumquat/core/locale"
-	"kumquat/core/store"
 	"kumquat/core/textfile"
 )
 
@@ -109,23 +107,6 @@ func (m *Manager) reload(name string) (Info, error) {
 		m.pardon(p)
 		clear(p.failed)
 		return nil
-	})
-}
-
-// remove deletes a plugin's code and, only if asked, what it has stored.
-func (m *Manager) remove(name string, data bool) error {
-	return m.change(func() error {
-		p := m.plugins[name]
-		if p == nil {
-			return unknown(name)
-		}
-		if err := os.RemoveAll(p.disk.path); err != nil || !data {
-			return err
-		}
-		m.unload(p) // its stop handler may still write
-		return errors.Join(os.RemoveAll(m.dataOf(name)), m.DB.WriteSync(func(tx *store.Tx) error {
-			return errors.Join(tx.Exec("DELETE FROM plugin_storage WHERE plugin = ?", name), tx.Exec("DELETE FROM plugin_usage WHERE plugin = ?", name))
-		}))
 	})
 }
 

@@ -35,6 +35,7 @@ type Config interface {
 	Describe(path []string, fields []config.Field)
 	Table(path []string) map[string]any
 	Secrets() []string
+	Patch([]config.Change) error
 }
 
 // Parts is what a Manager works with. Check needs only Config, Limits and Log.

@@ -45,7 +45,7 @@ func (m *Manager) Routes(r *api.Router) {
 	api.Handle(r, "POST /api/plugins/{name}/reload", "Load a plugin afresh, also a disabled one", func(_ context.Context, in *Named) (Info, error) {
 		return m.reload(in.Name)
 	})
-	api.Handle(r, "DELETE /api/plugins/{name}", "Delete a plugin", func(_ context.Context, in *struct {
+	api.Handle(r, "DELETE /api/plugins/{name}", "Delete a plugin with its settings and rules", func(_ context.Context, in *struct {
 		Named
 		Data bool `query:"data" doc:"Also delete what it has stored"`
 	},
