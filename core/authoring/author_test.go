@@ -129,3 +129,22 @@ func TestInstallingSaysWhenThePluginIsOff(t *testing.T) {
 	}
 	expect(t, said, "…已保存，但它是关闭的…")
 }
+
+func TestAnApprovalNamesMutingAndRecalling(t *testing.T) {
+	b := apptest.Start(t)
+	for body, want := range map[string]string{
+		`ctx.mute(ctx.event.user_id, 600)`:  "权限：禁言群成员\n",
+		`ctx["recall"](ctx.event.quote_id)`: "权限：撤回消息\n",
+		`ctx.memory.recall("commute")`:      "任何插件都能…调用工具\n权限：无\n",
+	} {
+		b.Extra = nil
+		b.Delegate("", apptest.Master, "install_plugin", draft("p", `command({ fullmatch: "来", run: (ctx) => `+body+` });`))
+		approvalCode(t, b, want)
+	}
+}
+
+func TestAPluginCannotMuteUnlessItsApprovalSaysSo(t *testing.T) {
+	b := apptest.Start(t, "data/plugins/p.js", `command({ fullmatch: "来", run: (ctx) => ctx["mu" + "te"](ctx.event.user_id, 600).then(() => "成了", (e) => e.message) });`)
+	b.QQ.Group("301", apptest.Alice, "来")
+	expect(t, b.QQ.Next().Text, "…没有这个权限…")
+}

@@ -26,6 +26,13 @@ func describe(r plugin.Report) string {
 	if r.Permissions.Personas {
 		asks = append(asks, "新建和修改角色")
 	}
+	if r.Permissions.Mute {
+		asks = append(asks, "禁言群成员")
+	}
+	if r.Permissions.Recall {
+		asks = append(asks, "撤回消息")
+	}
+	line("任何插件都能：读取和回复消息，读写记忆和知识库，设定时任务，调用模型，以使用者的权限调用工具")
 	line("权限：" + listed(asks))
 	for _, t := range r.Tools {
 		line("工具", t.Name, t.Description)

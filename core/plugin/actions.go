@@ -50,6 +50,9 @@ func (c *Context) mute(ctx context.Context, p struct {
 },
 ) (any, error) {
 	here := c.Caller()
+	if !c.in.declared.Permissions.Mute {
+		return nil, unnamed("mute")
+	}
 	if !here.Scope.IsGroup() {
 		return nil, locale.Errorf("只能在当前的群里禁言", "muting works only in the current group")
 	}
@@ -57,6 +60,9 @@ func (c *Context) mute(ctx context.Context, p struct {
 }
 
 func (c *Context) recall(ctx context.Context, id string) (any, error) {
+	if !c.in.declared.Permissions.Recall {
+		return nil, unnamed("recall")
+	}
 	line, err := c.findMessage(ctx, id)
 	if err != nil {
 		return nil, err

@@ -20,12 +20,14 @@ import (
 	"kumquat/core/webpage"
 )
 
-// Permissions is what a plugin may do beyond the chat that called it.
+// Permissions is what a plugin may do beyond what every plugin may.
 type Permissions struct {
 	Hosts      []string `json:"hosts"`
 	Actions    []string `json:"actions"`
 	OtherChats bool     `json:"other_chats"`
 	Personas   bool     `json:"personas"`
+	Mute       bool     `json:"mute"` // this and Recall are read from its code
+	Recall     bool     `json:"recall"`
 }
 
 // MaySavePersonas refuses a plugin that has not declared the permission.

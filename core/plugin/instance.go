@@ -84,6 +84,7 @@ func (in *instance) open(ctx context.Context, worker *script.Worker) (err error)
 	if err := json.Unmarshal(declared, &in.declared); err != nil {
 		return locale.Errorf("插件的声明里有类型不对的字段，请对照手册改正：%v", "a declared field has the wrong type; correct it by the manual: %v", err)
 	}
+	in.declared.Permissions.readModeration(in.version)
 	in.makeQueues()
 	return nil
 }

@@ -55,6 +55,7 @@ func (m *Manager) add(r record) *plugin {
 func (m *Manager) restore() error {
 	records, err := store.All[record](m.DB, "SELECT name, version, report, offending FROM plugins")
 	for _, r := range records {
+		r.Report.Permissions.readModeration(r.Good) // one that is off is not loaded again
 		m.describe(m.add(r), r.Report)
 	}
 	return err
