@@ -1,0 +1,86 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"kumquat/core/message"
+)
+
+// Reason says why something is withdrawn, and so how far its copies follow.
+type Reason string
+
+// The reasons.
+const (
+	Erased    Reason = "erased"    // it is gone for good, and so is all that was made from it
+	Forgotten Reason = "forgotten" // no model is shown it, or what was made from it, again; the owner's log stays
+	Outdated  Reason = "outdated"  // it no longer holds: lines that say it are marked, and other copies leave the prompt
+	Expired   Reason = "expired"   // it is no longer kept: its text goes, and what was learned or said of it stays
+	Cancelled Reason = "cancelled" // work was called off: what still waits to be done for it goes
+	Unsent    Reason = "unsent"    // lines of the bot's were never delivered, so nothing may say that they were said
+)
+
+// Withdrawal is the news that some sources no longer stand.
+type Withdrawal struct {
+	Why   Reason
+	Refs  Set
+	Scope message.Scope // the one chat that can hold copies, or "" if any can
+	Gone  []Text        // what deleted lines said and deleted entities were called, for copies that can only be searched
+}
+
+// Text is the content of a row that has been deleted.
+type Text struct {
+	ID           int64
+	UserID, Name string // empty for a line of the bot's
+	Text         string
+}
+
+// ErasePerson withdraws someone from every chat. Their private chat is withdrawn by itself.
+func ErasePerson(userID string) Withdrawal { return Withdrawal{Why: Erased, Refs: Of(Person(userID))} }
+
+// EraseChat withdraws a whole chat.
+func EraseChat(scope message.Scope) Withdrawal {
+	return Withdrawal{Why: Erased, Refs: Of(Chat(scope)), Scope: scope}
+}
+
+// Person gives the person who is being erased, or "".
+func (w Withdrawal) Person() string { return only(w.Refs.names(person)) }
+
+// Chat gives the chat that is being erased, or "".
+func (w Withdrawal) Chat() message.Scope { return message.Scope(only(w.Refs.names(chat))) }
+
+func only(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return names[0]
+}
+
+// Reaches reports whether the chat can hold copies.
+func (w Withdrawal) Reaches(scope message.Scope) bool { return w.Scope == "" || w.Scope == scope }
+
+// Hits reports whether a copy that was made from these sources must follow, in a chat that w Reaches.
+func (w Withdrawal) Hits(from Set) bool { return slices.ContainsFunc(from, w.hits) }
+
+// HitsPacked is Hits for a stored column.
+func (w Withdrawal) HitsPacked(from Packed) bool {
+	for r := range strings.SplitSeq(string(from), "\n") {
+		if w.hits(Ref(r)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w Withdrawal) hits(r Ref) bool {
+	if last, ok := r.number(upto); ok {
+		return w.Scope != "" && w.Why != Expired && slices.ContainsFunc(w.Refs, func(gone Ref) bool {
+			line, isLine := gone.number(Line)
+			return !isLine || line <= last
+		})
+	}
+	if kind, id := r.split(); id == "*" && kind != person {
+		return len(w.Refs.names(kind)) > 0
+	}
+	return w.Refs.Has(r)
+}
