@@ -10,6 +10,7 @@ import (
 
 	"kumquat/core/llm"
 	"kumquat/core/mishap"
+	"kumquat/core/source"
 	"kumquat/core/tool"
 	"kumquat/core/trace"
 	"kumquat/embed"
@@ -67,7 +68,9 @@ func Do(ctx context.Context, model *llm.Client, run *Run) (string, error) {
 	for {
 		request := run.Request
 		request.Caller = run.Session.Caller
-		request.Tools, request.Spare = run.Session.Offered()
+		kept, spare := run.Session.Offered()
+		llm.DescribeSpare(run.Messages, spare)
+		request.Tools = kept
 		request.Messages = slices.Concat(run.Messages, run.Steps, redo)
 		// Hints go at the very end and are never stored, so the prefix stays as it was.
 		if run.requestsMade() >= run.MaxSteps || llm.AllowanceOf(ctx).Left() <= closingRequests {
@@ -155,10 +158,11 @@ func (r *Run) callAll(ctx context.Context, calls []llm.Call) error {
 	)
 	for i, call := range calls {
 		wg.Go(func() {
+			ctx, cited := source.Collect(ctx)
 			result := r.Session.Call(ctx, call)
 			mu.Lock()
 			defer mu.Unlock()
-			r.Steps[first+i].Text = result
+			r.Steps[first+i].Text, r.Steps[first+i].From = result, cited.Set()
 			failed = errors.Join(failed, r.save())
 		})
 	}

@@ -2,13 +2,14 @@ package llm
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync"
 
 	"kumquat/embed"
 )
 
-// Relay is the one listed tool through which a Request's Spare tools are called. Nothing
+// Relay is the one listed tool through which a Message's Spare tools are called. Nothing
 // outside this package sees such a call: it is unwrapped as it comes, and wrapped again in replay.
 const Relay = "call_tool"
 
@@ -57,18 +58,32 @@ func (c Call) onWire() (name, arguments string) {
 	return Relay, string(plainJSON(relayed{name, plainJSON(arguments)}))
 }
 
-// describeSpare adds the spare tools to the newest user message, where they cost no cached prefix.
-func (t transcript) describeSpare(spare []*Tool) {
-	var out strings.Builder
-	for _, tool := range spare {
-		out.WriteString("\n" + tool.brief())
-	}
-	for i := len(t) - 1; i >= 0; i-- {
-		if t[i].Role == User {
-			t[i].text += "\n" + embed.Prompt("spare_tools") + out.String()
-			return
+// Brief describes a spare tool in a message, where that costs no cached prefix.
+type Brief struct {
+	Name string `json:"name"`
+	Line string `json:"line"`
+}
+
+// DescribeSpare adds to the last message those of these tools that no message describes as they are now.
+func DescribeSpare(messages []Message, tools []*Tool) {
+	for _, tool := range tools {
+		brief, last := Brief{tool.name, tool.brief()}, &messages[len(messages)-1]
+		if !slices.ContainsFunc(messages, func(m Message) bool { return slices.Contains(m.Spare, brief) }) {
+			last.Spare = append(last.Spare, brief)
 		}
 	}
+}
+
+// withSpare gives a user's message as a model that can call tools reads it.
+func (m *Message) withSpare() string {
+	if len(m.Spare) == 0 {
+		return m.Text
+	}
+	lines := []string{m.Text, embed.Prompt("spare_tools")}
+	for _, brief := range m.Spare {
+		lines = append(lines, brief.Line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // brief puts a tool on one line, as in: get_weather 查天气 {"city":{"type":"string"}} 必填["city"].

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"kumquat/core/locale"
@@ -72,9 +71,16 @@ func isLetter(r rune) bool { return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
 
 // registeredName undoes wireName for every name that the model was shown.
 func (r *Request) registeredName(wire string) (name string, offered bool) {
-	for _, t := range slices.Concat(r.Tools, r.Spare) {
+	for _, t := range r.Tools {
 		if t.wireName == strings.TrimPrefix(wire, "functions.") {
 			return t.name, true
+		}
+	}
+	for _, m := range r.Messages {
+		for _, brief := range m.Spare {
+			if wireName(brief.Name) == strings.TrimPrefix(wire, "functions.") {
+				return brief.Name, true
+			}
 		}
 	}
 	for _, m := range r.Messages {

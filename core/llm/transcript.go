@@ -53,7 +53,12 @@ func (x *exchange) transcript(q quirks) transcript {
 	}
 	out.add(wireMessage{Role: "system", text: system})
 	for i := range messages {
-		switch m := &messages[i]; {
+		m := &messages[i]
+		text := m.Text
+		if !q.has(noTools | skipTools) {
+			text = m.withSpare()
+		}
+		switch {
 		case m.Role == Assistant:
 			end := i + 1
 			for end < len(messages) && messages[end].Role == ToolResult {
@@ -62,15 +67,12 @@ func (x *exchange) transcript(q quirks) transcript {
 			out.addAssistant(m, messages[i+1:end], x.id, q)
 		case m.Role == ToolResult: // added with its call
 		case len(m.Pictures) == 0:
-			out.add(wireMessage{Role: User, text: m.Text})
+			out.add(wireMessage{Role: User, text: text})
 		case x.sees && !q.has(skipPictures):
-			out.add(wireMessage{Role: User, text: cmp.Or(m.Text, picturePlace), pictures: m.Pictures})
+			out.add(wireMessage{Role: User, text: cmp.Or(text, picturePlace), pictures: m.Pictures})
 		default:
-			out.add(wireMessage{Role: User, text: cmp.Or(m.Text, picturePlace)})
+			out.add(wireMessage{Role: User, text: cmp.Or(text, picturePlace)})
 		}
-	}
-	if len(x.req.Spare) > 0 && !q.has(noTools|skipTools) {
-		out.describeSpare(x.req.Spare)
 	}
 	for i := range out {
 		out[i].setContent()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 )
 
 // Tier names a list of models in the config.
@@ -42,7 +43,10 @@ type Message struct {
 	Calls    []Call    `json:"calls,omitempty"`
 	CallID   string    `json:"call_id,omitempty"` // the call that a ToolResult answers
 	Echo     *Echo     `json:"echo,omitempty"`
-	Pictures []Picture `json:"-"` // on a User message; sent to vision models only, and never stored
+	Pictures []Picture `json:"-"`               // on a User message; sent to vision models only, and never stored
+	Spare    []Brief   `json:"spare,omitempty"` // on a User message: tools to call through Relay, which Tools must hold
+	// From is what a ToolResult holds copies of. No provider sees it.
+	From source.Set `json:"from,omitempty"`
 }
 
 // Echo is what a provider wants back with an assistant message, such as its reasoning.
@@ -74,7 +78,6 @@ type Request struct {
 	System    string
 	Messages  []Message
 	Tools     []*Tool         // made by NewTool; sent in this order
-	Spare     []*Tool         // described in the newest user message; Tools must hold RelayTool
 	NoCalls   bool            // the tools stay listed, for the prefix cache, but the answer must be text
 	Schema    json.RawMessage // when set, the answer's Text is one JSON value of this JSON Schema
 	MaxTokens int             // 0 leaves it to the model's settings
