@@ -54,6 +54,7 @@ import (
 	"kumquat/core/search"
 	"kumquat/core/selection"
 	"kumquat/core/skill"
+	"kumquat/core/source"
 	"kumquat/core/sticker"
 	"kumquat/core/store"
 	"kumquat/core/subagent"
@@ -91,6 +92,7 @@ type App struct {
 
 	clock     *clock.Clock
 	db        *store.DB
+	sources   source.Registry
 	inbox     *inbox.Inbox
 	outbox    *outbox.Outbox
 	onebot    *onebot.Adapter

@@ -35,6 +35,11 @@ func Cite(ctx context.Context, refs ...Ref) {
 	}
 }
 
+// Carry has what is cited under ctx count for the work of from, which ctx may outlive.
+func Carry(ctx, from context.Context) context.Context {
+	return context.WithValue(ctx, citationsKey{}, citationsOf(from))
+}
+
 // Set gives what has been cited so far.
 func (c *Citations) Set() Set {
 	c.mu.Lock()

@@ -68,6 +68,9 @@ func Topics(scope message.Scope) Ref { return topics.named(string(scope)) }
 // Upto stands for whatever a copy's own chat held up to this line, in a copy that did not record what it holds.
 func Upto(line int64) Ref { return upto.Ref(line) }
 
+// Anything stands for whatever a copy's own chat holds.
+const Anything Ref = "upto:9223372036854775807"
+
 func (r Ref) split() (Kind, string) {
 	kind, id, _ := strings.Cut(string(r), ":")
 	return Kind(kind), id
@@ -113,6 +116,14 @@ func (s Set) IDs(k Kind) (ids []int64) {
 		}
 	}
 	return ids
+}
+
+// Quotable gives the sources whose content an answer can repeat. The others only set its manner.
+func (s Set) Quotable() Set {
+	return slices.DeleteFunc(slices.Clone(s), func(r Ref) bool {
+		kind, _ := r.split()
+		return !slices.Contains([]Kind{Line, Fact, Document, Note, Reminder, Task, person}, kind)
+	})
 }
 
 // People gives the ids of the people in the Set.

@@ -20,6 +20,9 @@ const (
 	Unsent    Reason = "unsent"    // lines of the bot's were never delivered, so nothing may say that they were said
 )
 
+// OutdatedMark follows an outdated line wherever a model reads it.
+const OutdatedMark = "[其中的说法已过时或被更正]"
+
 // Withdrawal is the news that some sources no longer stand.
 type Withdrawal struct {
 	Why   Reason
