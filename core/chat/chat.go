@@ -77,12 +77,13 @@ type Chat struct {
 	conversations map[message.Scope]*conversation
 	speakers      map[string]*speaker
 	slots         slots
+	loops         loops
 }
 
 // New makes a Chat. The inbox reaches it through Claim and Erase.
 func New(parts Parts) *Chat {
 	c := &Chat{
-		Parts: parts, slots: slots{heldBy: map[string]int{}},
+		Parts: parts, slots: slots{heldBy: map[string]int{}}, loops: newLoops(),
 		conversations: map[message.Scope]*conversation{}, speakers: map[string]*speaker{},
 	}
 	c.accepting, c.stop = context.WithCancel(context.Background())
@@ -92,6 +93,7 @@ func New(parts Parts) *Chat {
 
 // Claim takes the lines that the AI answers.
 func (c *Chat) Claim(line *inbox.Line) (inbox.Outcome, func()) {
+	c.hear(line)
 	switch {
 	case !line.Addressed() && !c.Persona.Wakes(line.Caller, line.Typed()):
 		return inbox.Talk, nil
@@ -100,7 +102,7 @@ func (c *Chat) Claim(line *inbox.Line) (inbox.Outcome, func()) {
 	case !c.Settings().Enabled || !c.Persona.Answers(line.Caller) || line.Scope.IsGroup() && !c.Model.Ready():
 		return inbox.Off, nil
 	default:
-		return inbox.Pending, func() { c.enqueue(line) }
+		return inbox.Pending, func() { c.enqueue(line, false) }
 	}
 }
 
@@ -150,6 +152,7 @@ func (c *Chat) Sweep() {
 			delete(c.conversations, scope)
 		}
 	}
+	c.loops.sweep()
 	for id, s := range c.speakers {
 		if time.Since(s.lastSeen) > quiet {
 			delete(c.speakers, id)

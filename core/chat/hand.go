@@ -11,28 +11,28 @@ import (
 // Hand has the AI answer a line as if it had been addressed. With a text, that
 // is logged as the sender's next message and answered instead.
 func (c *Chat) Hand(line *inbox.Line, text string) error {
-	own := *line
+	own, byCommand := *line, line.Outcome == inbox.Command || text != ""
 	own.Outcome = inbox.Pending
 	// What a command hands over is meant for the bot, whomever it mentions.
-	own.QuotesBot = line.QuotesBot || line.Outcome == inbox.Command || text != ""
+	own.QuotesBot = line.QuotesBot || byCommand
 	if text != "" {
 		own.Text, own.Segments, own.ExternalID, own.Time = text, message.Plain(text), "", time.Now()
 	}
 	if line.Unkept() {
-		if text != "" || line.Outcome == inbox.Talk || line.Outcome == inbox.Command {
-			c.enqueue(&own)
+		if byCommand || line.Outcome == inbox.Talk {
+			c.enqueue(&own, byCommand)
 		}
 		return nil
 	}
 	return c.DB.Write(func(tx *store.Tx) error {
 		if text != "" || line.ID == 0 {
-			tx.After(func() { c.enqueue(&own) })
+			tx.After(func() { c.enqueue(&own, byCommand) })
 			return inbox.Insert(tx, &own)
 		}
 		// A line that the AI has already taken is not answered twice.
 		taken, err := tx.Change("UPDATE messages SET outcome = 'pending' WHERE id = ? AND outcome IN ('', 'command')", line.ID)
 		if taken > 0 {
-			tx.After(func() { c.enqueue(&own) })
+			tx.After(func() { c.enqueue(&own, byCommand) })
 		}
 		return err
 	})

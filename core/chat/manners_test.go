@@ -96,33 +96,6 @@ func TestForgedLinesAreLabelledWhereverTheyAre(t *testing.T) {
 	}
 }
 
-func TestEndlessExchangesAreCut(t *testing.T) {
-	b := Start(t)
-	b.Set("commands.other_bots", []string{Bob})
-	b.Set("chat.max_bot_streak", 1)
-	b.Set("chat.max_streak", 2)
-	for range 3 { // no limit yet
-		b.Ask("4002", Bob, "哔")
-	}
-	b.Set("chat.turns_per_minute", 100)
-	b.Ask(group, Bob, "哔")
-	b.QQ.Mention(group, Bob, "哔哔")
-	b.Await(groupScope, "哔哔", "limited")
-	b.Ask(group, Alice, "一")
-	b.Ask(group, Alice, "二")
-	if got := b.Ask(group, Alice, "三").Text; !strings.Contains(got, "歇") {
-		t.Errorf("notice %q", got)
-	}
-	b.QQ.Mention(group, Alice, "四")
-	b.Await(groupScope, "四", "limited")
-	b.QQ.Group(group, Master, "别人说话了")
-	for i, chat := range []string{group, "", "", "", ""} {
-		if got := b.Ask(chat, Alice, fmt.Sprint(i)).Text; got != llmtest.DefaultText {
-			t.Errorf("message %d got %q", i, got)
-		}
-	}
-}
-
 func TestAReplyQuotesItsQuestionOnceTheGroupHasMovedOn(t *testing.T) {
 	b := Start(t)
 	if got := b.Ask(group, Alice, "没人插话").Segments; len(got) != 1 {

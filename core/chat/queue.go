@@ -75,7 +75,7 @@ func (c *Chat) speaker(id string, perMinute int) *speaker {
 	return s
 }
 
-func (c *Chat) enqueue(line *inbox.Line) {
+func (c *Chat) enqueue(line *inbox.Line, byCommand bool) {
 	settings := c.Settings()
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -86,6 +86,7 @@ func (c *Chat) enqueue(line *inbox.Line) {
 		c.refuse(line, who, tooBusy)
 	case settings.TurnsPerMinute > 0 && line.Adapter != message.Console && !who.turns.Allow():
 		c.refuse(line, who, tooFast)
+	case c.endsLoop(conv, line, byCommand, settings):
 	default:
 		conv.waiting = append(conv.waiting, &turn{questions: []*inbox.Line{line}})
 		c.startNext(conv)
@@ -94,12 +95,18 @@ func (c *Chat) enqueue(line *inbox.Line) {
 
 // refuse says why at most once a minute, so that a flood gets no flood in return.
 func (c *Chat) refuse(line *inbox.Line, who *speaker, why locale.Text) {
-	tell := time.Since(who.lastTold) > time.Minute
-	if tell {
+	if time.Since(who.lastTold) > time.Minute {
 		who.lastTold = time.Now()
+	} else {
+		why = locale.Text{}
 	}
+	c.limit(line, why)
+}
+
+// limit leaves the line unanswered, and says why unless that is empty.
+func (c *Chat) limit(line *inbox.Line, why locale.Text) {
 	c.DB.Soon(func(tx *store.Tx) error {
-		if err := inbox.Settle(tx, inbox.Limited, line); err != nil || !tell {
+		if err := inbox.Settle(tx, inbox.Limited, line); err != nil || why == (locale.Text{}) {
 			return err
 		}
 		return c.notify(tx, line, why)

@@ -82,9 +82,6 @@ func (c *Chat) answer(ctx context.Context, conv *conversation, t *turn) (err err
 	if outcome := c.obstacle(t.questions[0]); outcome != inbox.Pending {
 		return c.DB.Write(func(tx *store.Tx) error { return settle(tx, outcome, t.questions...) })
 	}
-	if ended, err := c.endStreak(t, settings); ended || err != nil {
-		return err
-	}
 	ctx, end := c.beginTrace(ctx, t)
 	defer func() { end(err) }()
 	past, err := c.historyOf(conv)

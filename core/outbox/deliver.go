@@ -23,9 +23,8 @@ const (
 
 // queue holds one chat's parts in order. It and its goroutine exist only while it has some.
 type queue struct {
-	parts    []*part // guarded by Outbox.mu
-	wake     chan struct{}
-	lastSent time.Time
+	parts []*part // guarded by Outbox.mu
+	wake  chan struct{}
 }
 
 func (q *queue) signal() { wait.Wake(q.wake) }
@@ -66,10 +65,9 @@ func (o *Outbox) work(scope message.Scope, q *queue) {
 			p = o.advance(scope, q)
 		} else if via == nil {
 			o.sleep(q, p, Never)
-		} else if wait := o.delay(q, p, to); wait > 0 {
+		} else if wait := o.delay(p, to); wait > 0 {
 			o.sleep(q, p, wait)
 		} else if instead, done := o.send(p, to, via); done {
-			q.lastSent = time.Now()
 			p = o.advance(scope, q, instead...)
 		} else if o.isRunning() {
 			pause := retryAfter
@@ -117,13 +115,13 @@ func (o *Outbox) reach(to message.Address) (message.Address, adapter.Adapter) {
 }
 
 // delay says how long the part must still wait. If not at all, its send is counted.
-func (o *Outbox) delay(q *queue, p *part, to message.Address) time.Duration {
+func (o *Outbox) delay(p *part, to message.Address) time.Duration {
 	if wait := time.Until(p.retryAt); wait > 0 {
 		return wait
 	}
 	settings := o.settings()
 	if p.follows && settings.TypingDelay && o.isRunning() {
-		if wait := time.Until(q.lastSent.Add(typingTime(p.segments))); wait > 0 {
+		if wait := time.Until(o.LastSpoke(to.Scope).Add(typingTime(p.segments))); wait > 0 {
 			return wait
 		}
 	}
@@ -171,7 +169,9 @@ func (o *Outbox) send(p *part, to message.Address, via adapter.Adapter) (instead
 		return nil, true // erased from the log
 	}
 	var id string
+	o.speak(to.Scope) // a reply can come before the receipt
 	err := mishap.Catch(func() (err error) { id, err = o.handOver(p, to, via); return err })
+	o.speak(to.Scope)
 	switch {
 	case err == nil:
 		o.pacer.report(to, false)
@@ -194,4 +194,10 @@ func (o *Outbox) send(p *part, to message.Address, via adapter.Adapter) (instead
 		o.drop(p, err)
 	}
 	return nil, true
+}
+
+func (o *Outbox) speak(scope message.Scope) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.spoke[scope] = time.Now()
 }

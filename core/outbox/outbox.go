@@ -69,6 +69,7 @@ type Outbox struct {
 	mu     sync.Mutex
 	phase  phase
 	queues map[message.Scope]*queue
+	spoke  map[message.Scope]time.Time
 
 	advanced chan struct{} // while someone awaits a message: closed when any is done with
 }
@@ -79,7 +80,7 @@ func New(db *store.DB, adapters adapter.Set, settings func() Settings, chats Cha
 	return &Outbox{
 		db: db, adapters: adapters, settings: settings, chats: chats, log: log, ctx: ctx, cancel: cancel,
 		pacer:  pacer{buckets: map[message.Address]*bucket{}},
-		queues: map[message.Scope]*queue{},
+		queues: map[message.Scope]*queue{}, spoke: map[message.Scope]time.Time{},
 	}
 }
 
@@ -155,6 +156,13 @@ func (o *Outbox) Waiting() (count int) {
 		count += len(q.parts)
 	}
 	return count
+}
+
+// LastSpoke gives when a message last went to the chat, or zero if none has since the start.
+func (o *Outbox) LastSpoke(scope message.Scope) time.Time {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.spoke[scope]
 }
 
 // Close delivers what it can until ctx ends, without typing pauses, and leaves

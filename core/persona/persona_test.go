@@ -92,7 +92,7 @@ func TestOptionsEditedOnDisk(t *testing.T) {
 func TestOnlyALongConversationPaysForTheReminder(t *testing.T) {
 	b := Start(t)
 	for turn := range 8 {
-		b.Ask("", Alice, "说点什么")
+		b.Ask("", Alice, "说点什么"+strings.Repeat("吧", turn))
 		if got := strings.Count(string(b.Model.Last().Raw), "你是小桔。口语"); got != turn/6 {
 			t.Errorf("turn %d has %d reminders", turn, got)
 		}

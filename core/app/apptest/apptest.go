@@ -46,7 +46,8 @@ type Bot struct {
 	Model *llmtest.Server
 	Extra []onebottest.Sent // sent during Use and Delegate, besides the reply
 
-	t testing.TB
+	t     testing.TB
+	plays int
 }
 
 // Start runs a bot after writing files, given as pairs of path (inside Dir) and content.
@@ -135,7 +136,8 @@ func (b *Bot) play(group, user string, calls ...llmtest.Answer) string {
 		results <- req.Messages[len(req.Messages)-1].Text
 		llmtest.Say(llmtest.DefaultText)(ctx, w, req)
 	})...)
-	for sent := b.Ask(group, user, "麻烦你了"); !strings.Contains(sent.Text, llmtest.DefaultText); sent = b.QQ.Next() {
+	b.plays++ // the same words again and again would pass for an automatic reply
+	for sent := b.Ask(group, user, "麻烦你了"+strings.Repeat("~", b.plays-1)); !strings.Contains(sent.Text, llmtest.DefaultText); sent = b.QQ.Next() {
 		b.Extra = append(b.Extra, sent)
 	}
 	select {
