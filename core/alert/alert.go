@@ -35,9 +35,9 @@ type Alerts struct {
 	suspects map[key]suspect
 	accounts map[account]time.Time       // since when each has been missing; zero if it is not
 	returned map[account]time.Time       // when a logged-out one connected again
-	excused  map[message.Scope]time.Time // when each chat last heard that the disk is full
+	excused  map[message.Scope]time.Time // when each chat last heard that nothing can be stored
 
-	toldOfDisk map[string]bool // by master; only Run touches it
+	toldOfStore map[string]Kind // by master; only Run touches it
 }
 
 // Parts is what Open needs.
@@ -47,13 +47,14 @@ type Parts struct {
 	Redact   func(string) string
 	Adapters adapter.Set
 	Chats    outbox.Chats
+	WayBack  func(damage error) error // adds what the owner can do
 }
 
 // Open takes up the stored incidents. It comes before any other call.
 func (a *Alerts) Open(parts Parts) (err error) {
 	a.Parts, a.wake = parts, make(chan struct{}, 1)
 	a.suspects, a.accounts, a.returned = map[key]suspect{}, map[account]time.Time{}, map[account]time.Time{}
-	a.excused, a.toldOfDisk = map[message.Scope]time.Time{}, map[string]bool{}
+	a.excused, a.toldOfStore = map[message.Scope]time.Time{}, map[string]Kind{}
 	err = store.Each(a.DB, func(i Incident) {
 		if a.lastID = i.ID; i.isLive() {
 			a.live = append(a.live, &i)
@@ -65,17 +66,17 @@ func (a *Alerts) Open(parts Parts) (err error) {
 	return store.Each(a.DB, func(acct account) { a.accounts[acct] = time.Time{} }, "SELECT adapter, account FROM watched_accounts")
 }
 
-// Run watches the disk and the accounts, and calls the webhooks until ctx ends.
+// Run watches the store and the accounts, and calls the webhooks until ctx ends.
 func (a *Alerts) Run(ctx context.Context) error {
 	for ctx.Err() == nil {
-		a.checkDisk()
+		a.checkStore()
 		a.checkAccounts()
 		a.raiseSuspects()
 		wait := min(time.Minute, a.grace()/3, a.callWebhooks(ctx))
 		select {
 		case <-ctx.Done():
 		case <-a.wake:
-		case <-a.DB.FullChanged():
+		case <-a.DB.TroubleChanged():
 		case <-time.After(wait):
 		}
 	}

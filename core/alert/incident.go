@@ -23,6 +23,7 @@ const (
 	KeyRefused   Kind = "key_refused" // or the address, or the model's name
 	DiskFull     Kind = "disk_full"
 	Unwritable   Kind = "disk_unwritable"
+	Damaged      Kind = "database_damaged"
 	BackupFailed Kind = "backup_failed"
 	WrongClock   Kind = "wrong_clock"
 	note         Kind = "note" // over as soon as it is told
@@ -70,6 +71,8 @@ func (i *Incident) title() locale.Text {
 		return locale.Sprintf("磁盘快满了", "Disk nearly full")
 	case Unwritable:
 		return locale.Sprintf("磁盘已满", "Disk full")
+	case Damaged:
+		return locale.Sprintf("数据库损坏", "Database damaged")
 	case BackupFailed:
 		return locale.Sprintf("备份失败", "Backup failed")
 	case WrongClock:
@@ -156,7 +159,7 @@ func (a *Alerts) announce(i *Incident) {
 }
 
 func (a *Alerts) letters(i *Incident) (letters []outbox.Letter) {
-	if !a.Settings().Chat || i.Kind == Unwritable && i.isOpen() { // checkDisk tells of that
+	if !a.Settings().Chat || (i.Kind == Unwritable || i.Kind == Damaged) && i.isOpen() { // checkStore tells of those
 		return nil
 	}
 	title, text := a.words(i)

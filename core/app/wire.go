@@ -36,7 +36,7 @@ func (a *App) wire() error {
 		a.wireKanban, a.wireMcp, a.wireSkill, a.wireMoveIn, a.wireGscore, a.wireHealth, a.wireBackup, a.wireJoining,
 	} {
 		if err := wire(); err != nil {
-			return err
+			return a.backups.WayBack(err)
 		}
 	}
 	a.wireClock()

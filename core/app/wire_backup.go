@@ -45,9 +45,13 @@ func (a *App) openData(configPath string) error {
 			basics.DataDir = dataDir
 			return basics
 		})),
-		Settings: section(a, func(s *Settings) backup.Settings { return s.Backup }),
-		FreeMiB:  doctor.FreeMiB,
-		Log:      a.log,
+		Settings:   section(a, func(s *Settings) backup.Settings { return s.Backup }),
+		FreeMiB:    doctor.FreeMiB,
+		OnResult:   a.backedUp,
+		OnDamage:   a.verifyDatabase,
+		Tell:       func(text locale.Text) { a.alerts.Tell(text) },
+		SureOfTime: a.sureOfTime,
+		Log:        a.log,
 		Restart: func() {
 			wait.Wake(a.restarts)
 		},
@@ -62,14 +66,15 @@ func (a *App) openData(configPath string) error {
 	return err
 }
 
-func (a *App) wireBackup() error {
-	a.backups.OnResult = func(err error) {
-		if err == nil {
-			a.alerts.Resolve(alert.BackupFailed, "")
-		} else {
-			a.alerts.Raise(alert.BackupFailed, "", locale.Of(err))
-		}
+func (a *App) backedUp(err error) {
+	if err == nil {
+		a.alerts.Resolve(alert.BackupFailed, "")
+	} else {
+		a.alerts.Raise(alert.BackupFailed, "", locale.Of(err))
 	}
+}
+
+func (a *App) wireBackup() error {
 	a.routes = append(a.routes, a.backups.Routes)
 	a.onRun("backups", a.backups.Run)
 	return nil

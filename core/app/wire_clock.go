@@ -54,10 +54,12 @@ func (a *App) saveClock() error {
 	return atomicfile.Write(a.clockFile(), content, 0o600)
 }
 
+func (a *App) sureOfTime() bool { return a.clock.Reading().Sure() }
+
 // whenSure is housekeeping that deletes by age, and so is left out while the time is in doubt.
 func (a *App) whenSure(sweep func() error) func() error {
 	return func() error {
-		if !a.clock.Reading().Sure() {
+		if !a.sureOfTime() {
 			return nil
 		}
 		return sweep()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"kumquat/core/adapter"
 	"kumquat/core/alert"
@@ -41,11 +42,12 @@ func (a *App) wireAlerts() error {
 	a.config.OnChange(func() { a.attempt("alerts", review) })
 	a.every("5m", "disk space", a.watchDisk)
 	a.onRun("alerts", a.alerts.Run)
+	a.onRun("earlier damage", a.alerts.RecheckDamage)
 	a.routes = append(a.routes, a.alerts.Routes)
 	return a.alerts.Open(alert.Parts{
 		Settings: section(a, func(s *Settings) alert.Settings { return s.Alerts }),
 		Redact:   func(text string) string { return logs.Redact(text, a.config.Secrets()) },
-		Zone:     a.zone, Adapters: a.adapters, Chats: a.inbox,
+		Zone:     a.zone, Adapters: a.adapters, Chats: a.inbox, WayBack: a.backups.WayBack,
 	})
 }
 
@@ -61,10 +63,14 @@ func (a *App) watchDisk() error {
 	return err
 }
 
+// verifyDatabase follows up another part's finding of damage, so that every screen shows it.
+func (a *App) verifyDatabase(ctx context.Context) { a.report("database check", a.db.Verify(ctx)) }
+
 // Patient describes to the doctor the bot that these settings make.
 func (s *Settings) Patient(configPath string) doctor.Patient {
 	return doctor.Patient{
 		DataDir: s.DataPath(configPath), Masters: s.Masters, LowDiskMiB: s.Alerts.LowDiskMiB, Models: s.ModelSettings, Record: func(llm.Usage) {},
+		CheckPresent: BackupFolder(configPath, "", time.Now, func() Basics { return s.Basics }).CheckPresent, OnDamage: func(context.Context) {},
 	}
 }
 
@@ -72,6 +78,7 @@ func (a *App) wireDoctor() {
 	clinic := doctor.NewClinic(func() doctor.Patient {
 		p := a.Settings().Patient(a.options.ConfigPath)
 		p.DataDir, p.ConfigProblem, p.ConfigWarnings, p.Record = a.dataDir, a.config.Problem(), a.config.Warnings(), a.usage.Record
+		p.Skew, p.OnDamage = a.clock.Reading().Skew, a.verifyDatabase
 		p.Adapters = func(context.Context) (adapter.Connections, error) {
 			return adapter.Connections{Accounts: a.onebot.Accounts()}, nil
 		}

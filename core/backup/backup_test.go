@@ -3,6 +3,7 @@ package backup_test
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -20,6 +21,7 @@ import (
 	"kumquat/core/backup"
 	"kumquat/core/basetest"
 	"kumquat/core/config"
+	"kumquat/core/locale"
 	"kumquat/core/store"
 )
 
@@ -51,7 +53,9 @@ func homeAt(t *testing.T, dir string) home {
 	return home{&backup.Keeper{
 		Folder:   app.BackupFolder(filepath.Join(dir, "kumquat.toml"), "test", time.Now, config.Defaults[app.Basics]),
 		Settings: func() backup.Settings { return backup.Settings{Daily: true, Keep: 2} }, Log: quiet,
-		FreeMiB: func(string) (int, error) { return 1000, nil },
+		FreeMiB: func(string) (int, error) { return 1000, nil }, SureOfTime: func() bool { return true },
+		OnResult: func(err error) { must(t, err) }, OnDamage: func(context.Context) {},
+		Tell: func(text locale.Text) { t.Errorf("the owner is told %q", text.En) },
 	}, t}
 }
 

@@ -15,7 +15,6 @@ import (
 
 	"kumquat/core/atomicfile"
 	"kumquat/core/locale"
-	"kumquat/core/store"
 )
 
 // Names inside the data folder.
@@ -104,6 +103,7 @@ const (
 	Uploaded      Kind = "uploaded"
 	BeforeUpgrade Kind = "before-upgrade"
 	BeforeRestore Kind = "before-restore"
+	BeforeShrink  Kind = "before-shrink" // the last before the data became much smaller
 )
 
 // Backup is an archive in the backups folder.
@@ -157,18 +157,4 @@ func (f Folder) shelve(file string, kind Kind, made time.Time) (Backup, error) {
 			return b, err
 		}
 	}
-}
-
-// WayBack adds to the report of a damaged database what the owner can do. Other errors pass through.
-func (f Folder) WayBack(err error) error {
-	if !errors.Is(err, store.ErrDamaged) {
-		return err
-	}
-	if all, _ := f.List(); len(all) > 0 {
-		return locale.Errorf("%v。它没有被改动。要恢复最新的备份，请运行 kumquat restore --config \"%s\" \"%s\"，或把这个备份复制为 %s 后重启。损坏的数据会另外保留",
-			"%v. It was left as it is. To restore the newest backup, run kumquat restore --config \"%s\" \"%s\", or copy that backup to %s and restart. The damaged data is kept aside",
-			err, f.Config, all[0].Path, f.path(backupsDir, requestFile))
-	}
-	return locale.Errorf("%v。它没有被改动，但 %s 里没有备份。别处有备份的话，请运行 kumquat restore 文件；否则把数据库移走，即可重新开始",
-		"%v. It was left as it is, but %s holds no backup. If you have one elsewhere, run kumquat restore FILE; otherwise move the database away to start afresh", err, f.path(backupsDir))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -19,11 +18,7 @@ type Settings struct {
 	Keep  int  `toml:"keep" default:"7" min:"1" max:"365" zh:"保留几份自动备份|更早的会被删除。手动备份不受影响。" en:"Daily backups to keep|Older ones are deleted. Backups made by hand are not."`
 }
 
-const (
-	firstCheck = 5 * time.Minute
-	// safetyTime is how long the backups made before an upgrade or a restore are kept.
-	safetyTime = 30 * 24 * time.Hour
-)
+const firstCheck = 5 * time.Minute
 
 // Keeper looks after a running bot's backups.
 type Keeper struct {
@@ -31,8 +26,13 @@ type Keeper struct {
 	Settings func() Settings
 	// Restart asks for the bot to be stopped and started, and does not wait.
 	Restart func()
-	// OnResult, if set, is told how each daily backup went. A failed one is tried again every hour.
+	// OnResult is told how each daily backup went. A failed one is tried again every hour.
 	OnResult func(error)
+	// OnDamage is called when a backup finds the database damaged.
+	OnDamage func(context.Context)
+	// Tell sends the masters a note, and does not wait.
+	Tell       func(locale.Text)
+	SureOfTime func() bool
 	// FreeMiB gives the room on the disk that holds a folder.
 	FreeMiB func(dir string) (int, error)
 	Log     *slog.Logger
@@ -64,11 +64,8 @@ func (k *Keeper) Resume(ctx context.Context) (tried bool, err error) {
 
 // Open opens the database, backing it up before any migration.
 func (k *Keeper) Open(ctx context.Context) (*store.DB, error) {
-	// SQLite would take an emptied file for a new one.
-	if info, err := os.Stat(k.path(store.FileName)); err == nil && info.Size() == 0 {
-		if all, _ := k.List(); len(all) > 0 {
-			return nil, k.WayBack(store.Damaged(k.path(store.FileName), "0 B"))
-		}
+	if err := k.CheckPresent(); err != nil {
+		return nil, err
 	}
 	db, err := store.OpenWith(k.Data, store.Options{Log: k.Log, Now: k.Now, BeforeMigration: func() error { return k.beforeUpgrade(ctx) }})
 	return db, k.WayBack(err)
@@ -84,7 +81,8 @@ func (k *Keeper) beforeUpgrade(ctx context.Context) error {
 	if err != nil {
 		return locale.Errorf("升级前的备份失败，所以没有升级：%v", "the backup before the upgrade failed, so nothing was upgraded: %v", err)
 	}
-	return k.rotate(made, 3)
+	_, err = k.rotate(made, 3)
+	return err
 }
 
 // Run looks for a missing daily backup soon after the start and then hourly, so no fixed hour can be missed.
@@ -107,44 +105,37 @@ func (k *Keeper) Tend(ctx context.Context) {
 	if !k.Settings().Daily || slices.ContainsFunc(daily, today) || slices.ContainsFunc(daily, k.holdsPresent) {
 		return
 	}
-	var made Backup
+	var made, spared Backup
 	if err == nil {
 		err = k.checkRoom()
 	}
 	if err == nil {
-		made, err = k.Make(ctx, Daily)
+		made, err = k.makeLive(ctx, Daily)
 	}
 	if err == nil {
-		err = k.rotate(made, k.Settings().Keep)
+		spared, err = k.rotate(made, k.Settings().Keep)
+	}
+	if spared.ID != "" {
+		k.Tell(shrinkNotice(spared))
 	}
 	if ctx.Err() != nil {
 		return
 	}
 	if err != nil {
-		err = locale.Errorf("自动备份失败：%v", "the daily backup failed: %v", k.WayBack(err))
+		err = locale.Errorf("自动备份失败：%v", "the daily backup failed: %v", err)
 		k.Log.Error("no backup was made", "error", err)
 	}
-	if k.show(err); k.OnResult != nil {
-		k.OnResult(err)
-	}
+	k.show(err)
+	k.OnResult(err)
 }
 
-// rotate leaves keep backups of made's kind, and made among them whatever the clock says.
-func (k *Keeper) rotate(made Backup, keep int) error {
-	all, err := k.List()
-	for _, b := range all {
-		if b.ID == made.ID {
-			continue
-		}
-		if b.Kind == made.Kind {
-			keep--
-		}
-		expired := made.Kind == Daily && (b.Kind == BeforeUpgrade || b.Kind == BeforeRestore) && made.Time.Sub(b.Time) > safetyTime
-		if expired || b.Kind == made.Kind && keep < 1 {
-			err = errors.Join(err, os.Remove(b.Path))
-		}
+// makeLive is Make beside the running bot.
+func (k *Keeper) makeLive(ctx context.Context, kind Kind) (Backup, error) {
+	made, err := k.Make(ctx, kind)
+	if errors.Is(err, store.ErrDamaged) {
+		k.OnDamage(ctx)
 	}
-	return explained(err)
+	return made, k.WayBack(err)
 }
 
 // show puts a failure on the console's page; nil clears it.

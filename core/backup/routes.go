@@ -38,8 +38,7 @@ func (k *Keeper) Routes(r *api.Router) {
 		return Status{k.path(backupsDir), k.Pending(), k.problem.Load()}, nil
 	})
 	api.Handle(r, "POST /api/backups", "Make a backup", func(ctx context.Context, _ *api.None) (Backup, error) {
-		made, err := k.Make(ctx, Manual)
-		return made, k.WayBack(err)
+		return k.makeLive(ctx, Manual)
 	})
 	api.Handle(r, "DELETE /api/backups/{id}", "Delete a backup (login only)", func(ctx context.Context, in *byID) (api.None, error) {
 		b, err := k.forOwner(ctx, in.ID)

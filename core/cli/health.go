@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 
@@ -21,8 +23,8 @@ func health(ctx context.Context, configPath string, term Terminal) error {
 	}
 	url := app.LocalURL(settings.Listen) + "/healthz"
 	if failure := probe(ctx, url); failure != nil {
-		return errors.Join(err, locale.Errorf("金桔没有在 %s 应答（%v）。请确认它已启动，并查看它的日志",
-			"Kumquat does not answer at %s (%v). Check that it is running, and read its log", url, failure))
+		return errors.Join(err, locale.Errorf("金桔没有在 %s 正常应答（%v）。请确认它已启动，并查看它的日志",
+			"Kumquat does not answer ok at %s (%v). Check that it is running, and read its log", url, failure))
 	}
 	_, err = fmt.Fprintln(term.Out, "ok")
 	return err
@@ -38,9 +40,10 @@ func probe(ctx context.Context, url string) error {
 	if err != nil {
 		return err
 	}
-	_ = response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return errors.New(response.Status)
+		cause, _ := io.ReadAll(io.LimitReader(response.Body, 200))
+		return fmt.Errorf("%s: %s", response.Status, bytes.TrimSpace(cause))
 	}
 	return nil
 }

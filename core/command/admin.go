@@ -106,6 +106,9 @@ func (a *Admin) unmute(_ context.Context, c *Call) error {
 
 func (a *Admin) status(_ context.Context, c *Call) error {
 	s, err := a.Status()
+	if a.DB.Trouble() != nil {
+		return c.Notify(locale.Text{Zh: "数据库出了故障，有些消息得不到回答，需要主人处理。", En: "The database has a fault, so some messages get no answer. The owner needs to see to it."})
+	}
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ type Console struct {
 	mu        sync.Mutex
 	setupCode string
 
-	unstored atomic.Pointer[login] // the latest made on a full disk, when the owner most needs to get in
+	unstored atomic.Pointer[login] // the latest made while nothing can be stored, when the owner most needs to get in
 }
 
 // New makes a Console. It starts no goroutine.
@@ -67,7 +67,7 @@ func (c *Console) newRouter() *api.Router {
 	c.sessionRoutes(r)
 	c.options.Routes(r)
 	api.HandleRaw(r, "GET /api/openapi.json", "Describe this API", r.ServeDescription)
-	api.Public(api.Describe(r, "GET /healthz", "Answer ok while the bot runs"))
+	api.Public(api.Describe(r, "GET /healthz", "Answer ok while the bot runs, or 503 while its database is damaged or full"))
 	r.HandleFunc("/api/", notFound)
 	return r
 }
@@ -90,8 +90,7 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("X-Frame-Options", "DENY")
 	switch settings := c.options.Settings(); {
 	case r.URL.Path == "/healthz":
-		header.Set("Content-Type", "text/plain; charset=utf-8")
-		_, _ = io.WriteString(w, "ok\n")
+		c.serveHealth(w)
 	case settings.TLS && !isSecure(r) && !isLocal(r):
 		requireTLS(w, r)
 	case r.URL.Path == settings.base(): // the page's addresses are relative, so it needs the slash
@@ -107,6 +106,19 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		c.router().ServeHTTP(w, admitted)
 	default:
 		c.serveFile(w, r)
+	}
+}
+
+// serveHealth answers anyone, so it names no path.
+func (c *Console) serveHealth(w http.ResponseWriter) {
+	switch trouble := c.options.DB.Trouble(); {
+	case trouble == nil:
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, "ok\n")
+	case errors.Is(trouble, store.ErrDamaged):
+		http.Error(w, "数据库已损坏 / the database is damaged", http.StatusServiceUnavailable)
+	default:
+		http.Error(w, "磁盘已满 / the disk is full", http.StatusServiceUnavailable)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"net/http"
 	"strconv"
 	"time"
@@ -64,7 +63,7 @@ func (c *Console) startLogin(w http.ResponseWriter, r *http.Request, passwordHas
 	token := rand.Text()
 	l := &login{digest(passwordHash, token), c.now().Add(loginTime)}
 	err := c.write(`INSERT INTO logins (digest, expires) VALUES (?, ?)`, l.digest, l.expires)
-	if errors.Is(err, store.ErrFull) {
+	if store.Unusable(err) {
 		c.unstored.Store(l)
 		err = nil
 	}

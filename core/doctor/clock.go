@@ -24,6 +24,10 @@ func (p Patient) clock(ctx context.Context) []Finding {
 		return one(Fail, "这台设备的日期是 %s，显然不对，提醒和 HTTPS 都会出错。请在系统设置里打开自动对时（NTP）。",
 			"This device's date, %s, cannot be right; reminders and HTTPS will fail. Turn on automatic time (NTP) in the system's settings.", now.Format(time.DateOnly))
 	}
+	if p.Skew != 0 {
+		return one(Fail, "和 QQ 的时间差了 %s，金桔暂时按 QQ 的时间。请在系统设置里打开自动对时（NTP）。",
+			"It differs from QQ's time by %s, so Kumquat goes by QQ's for now. Turn on automatic time (NTP) in the system's settings.", p.Skew.Abs().Round(time.Second))
+	}
 	ctx, cancel := context.WithTimeout(ctx, dateTimeout)
 	defer cancel()
 	for _, name := range slices.Sorted(maps.Keys(p.Models.Providers)) {

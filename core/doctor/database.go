@@ -32,6 +32,9 @@ var newestFormat = sync.OnceValues(func() (format int, err error) {
 })
 
 func (p Patient) database(ctx context.Context) []Finding {
+	if err := p.CheckPresent(); err != nil {
+		return one(Fail, "%v", "%v", err)
+	}
 	path := filepath.Join(p.DataDir, store.FileName)
 	_, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -43,6 +46,7 @@ func (p Patient) database(ctx context.Context) []Finding {
 	format, err := inspect(ctx, path)
 	switch {
 	case err != nil:
+		p.OnDamage(ctx)
 		return one(Fail, "数据库 %s 损坏或无法读取（%v）。请先检查文件权限；如果是损坏，请停止机器人，另存一份这个文件，再从备份恢复。",
 			"The database %s is damaged or unreadable (%v). Check its permissions; if it is damaged, stop the bot, keep a copy of the file, and restore a backup.", path, err)
 	case unknown != nil:

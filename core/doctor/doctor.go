@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"kumquat/core/adapter"
 	"kumquat/core/llm"
@@ -39,6 +40,9 @@ type Patient struct {
 	LowDiskMiB     int
 	Models         llm.Settings
 	Record         func(llm.Usage) // books the requests that the check-up makes
+	Skew           time.Duration   // of the running bot's clock against QQ's
+	CheckPresent   func() error    // fails if the database is lost
+	OnDamage       func(context.Context)
 	// Adapters fails when the bot is not running.
 	Adapters func(context.Context) (adapter.Connections, error)
 }

@@ -22,9 +22,9 @@ func Damaged(path string, finding any) error {
 	return locale.Errorf("数据库 %s %v（%.200v）", "the database %s %v (%.200v)", path, ErrDamaged, finding)
 }
 
-// unreadable tells damage from other failures by SQLite's own words, which every driver passes on.
+// unreadable tells damage from other failures.
 func unreadable(path string, err error) error {
-	if text := err.Error(); strings.Contains(text, "malformed") || strings.Contains(text, "not a database") {
+	if showsDamage(err) {
 		return Damaged(path, err)
 	}
 	return locale.Errorf("无法使用数据库 %s：%v。请检查磁盘空间和文件权限", "cannot use the database %s: %v. Check the disk space and the file's permissions", path, err)

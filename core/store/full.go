@@ -35,9 +35,6 @@ func (db *DB) Full() error {
 	return nil
 }
 
-// FullChanged tells its one reader that Full has a new answer.
-func (db *DB) FullChanged() <-chan struct{} { return db.writer.fullChanged }
-
 func blamesDisk(err error) bool {
 	return err != nil && (strings.Contains(err.Error(), "or disk is full") || strings.Contains(err.Error(), "disk I/O error"))
 }
@@ -105,5 +102,5 @@ func (w *writer) publish() {
 	default:
 		return
 	}
-	wait.Wake(w.fullChanged)
+	wait.Wake(w.pool.health.changed)
 }

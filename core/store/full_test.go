@@ -22,7 +22,7 @@ func TestJobsWaitOutAFullDiskInOrderAndWithinABound(t *testing.T) {
 	}
 
 	free := storetest.Fill(t, db)
-	<-db.FullChanged()
+	<-db.TroubleChanged()
 	var ran []int
 	for n := range maxHeld + 10 {
 		db.Queue(func(tx *store.Tx) error { tx.After(func() { ran = append(ran, n) }); return nil }, false, func(bool) bool { return n > 0 })
@@ -32,7 +32,7 @@ func TestJobsWaitOutAFullDiskInOrderAndWithinABound(t *testing.T) {
 	}
 
 	free()
-	<-db.FullChanged()
+	<-db.TroubleChanged()
 	if db.Full() != nil || len(ran) != maxHeld || ran[0] != 1 || !slices.IsSorted(ran) {
 		t.Errorf("%d jobs ran, and Full is %v", len(ran), db.Full())
 	}

@@ -14,7 +14,8 @@ type pool struct {
 	statements sync.Map // query → *sql.Stmt
 	path       string
 	now        func() time.Time
-	stuckLog   int64 // the size of a write-ahead log that trimLog could not empty
+	health     *health // nil until the database is open
+	stuckLog   int64   // the size of a write-ahead log that trimLog could not empty
 }
 
 func openPool(path string, size int, pragmas ...string) (*pool, error) {
@@ -36,7 +37,7 @@ func (p *pool) statement(query string) (*sql.Stmt, error) {
 	}
 	stmt, err := p.conns.Prepare(query)
 	if err != nil {
-		return nil, err
+		return nil, p.noted(err)
 	}
 	if known, raced := p.statements.LoadOrStore(query, stmt); raced {
 		return known.(*sql.Stmt), stmt.Close()
@@ -52,7 +53,8 @@ func (p *pool) exec(query string, args ...any) (sql.Result, error) {
 	if args, err = columns(args); err != nil {
 		return nil, err
 	}
-	return stmt.Exec(args...)
+	result, err := stmt.Exec(args...)
+	return result, p.noted(err)
 }
 
 func (p *pool) query(query string, args []any) (*sql.Rows, error) {

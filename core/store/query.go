@@ -11,6 +11,7 @@ import (
 type Querier interface {
 	Now() time.Time
 	query(query string, args []any) (*sql.Rows, error)
+	noted(error) error
 }
 
 // Each calls visit with every row, which must not run a query itself.
@@ -21,9 +22,9 @@ type Querier interface {
 func Each[T any](q Querier, visit func(T), query string, args ...any) (err error) {
 	rows, err := q.query(query, args)
 	if err != nil {
-		return err
+		return q.noted(err)
 	}
-	defer func() { err = errors.Join(err, rows.Close()) }() // after a panic too: open rows hold their connection
+	defer func() { err = q.noted(errors.Join(err, rows.Close())) }() // after a panic too: open rows hold their connection
 	var row, zero T
 	into := targets(nil, reflect.ValueOf(&row).Elem(), true)
 	for rows.Next() {

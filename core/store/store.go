@@ -112,6 +112,8 @@ func (db *DB) connect(dir string, options Options) error {
 	}
 	db.conns.SetConnMaxIdleTime(time.Minute) // each reader costs about 1 MiB
 	db.now, writing.now = options.Now, options.Now
+	db.health = &health{changed: make(chan struct{}, 1)}
+	writing.health = db.health
 	db.writer = startWriter(writing, dir, options.Log)
 	return nil
 }

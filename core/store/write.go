@@ -58,6 +58,7 @@ func (db *DB) Soon(run Job) { db.writer.add(job{run: run}) }
 
 // Queue is Later, or Soon if urgent, for a source that must hear of a full disk. If the job meets one,
 // onHold runs once, as an After step would, and says whether the job is to wait in memory, if there is room.
+// A job that meets damage is lost, and onHold hears that there is none.
 func (db *DB) Queue(run Job, urgent bool, onHold func(room bool) bool) {
 	db.writer.add(job{run: run, lazy: !urgent, onHold: onHold})
 }

@@ -40,9 +40,8 @@ type writer struct {
 	stopped chan struct{}
 	steps   steps
 
-	probePath   string
-	full        atomic.Pointer[error]
-	fullChanged chan struct{}
+	probePath string
+	full      atomic.Pointer[error]
 	// Only the writer's goroutine touches these.
 	stalled error // why the disk takes no more
 	probed  time.Time
@@ -56,7 +55,7 @@ type writer struct {
 
 func startWriter(p *pool, dir string, log *slog.Logger) *writer {
 	w := &writer{pool: p, log: log, wake: make(chan struct{}, 1), timer: time.NewTimer(lazyDelay), stopped: make(chan struct{})}
-	w.probePath, w.fullChanged = filepath.Join(dir, ProbeName), make(chan struct{}, 1)
+	w.probePath = filepath.Join(dir, ProbeName)
 	w.steps.turn = make(chan struct{}, 1)
 	go w.loop()
 	return w
@@ -153,6 +152,9 @@ func (w *writer) finish(j job, err error) {
 		w.hold(j)
 	case err != nil:
 		w.log.Error("cannot write to the database", "error", err)
+		if j.onHold != nil && errors.Is(err, ErrDamaged) {
+			j.onHold(false)
+		}
 	}
 }
 

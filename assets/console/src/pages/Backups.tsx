@@ -41,6 +41,7 @@ const kinds = (): Record<string, string> => ({
   uploaded: t("上传的", "Uploaded"),
   "before-upgrade": t("升级之前", "Before an upgrade"),
   "before-restore": t("恢复之前", "Before a restore"),
+  "before-shrink": t("数据变少之前", "Before the data shrank"),
 });
 
 const pathOf = ({ id }: Backup) => `backups/${encodeURIComponent(id)}`;

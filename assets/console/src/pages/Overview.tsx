@@ -18,7 +18,7 @@ import {
   usePoll,
 } from "../kit";
 import { Accounts, useOneBot } from "../parts/Accounts";
-import { CurrentIncidents } from "../parts/Incidents";
+import { OpenIncidents, useIncidents } from "../parts/Incidents";
 import { ModelStatus, useModelStatus } from "../parts/ModelStatus";
 import { NextSteps } from "../parts/NextSteps";
 
@@ -56,6 +56,7 @@ export default function Overview() {
   const load = usePoll(loadAll, 5000);
   const onebot = useOneBot().data;
   const models = useModelStatus();
+  const incidents = useIncidents({ open: "true" });
   const manage = (page: string) => (
     <Button kind="quiet" href={href(page)}>
       {t("管理", "Manage")}
@@ -70,7 +71,7 @@ export default function Overview() {
         </Button>
       }
     >
-      <CurrentIncidents />
+      <OpenIncidents from={incidents} />
       <Loaded from={load}>
         {([summary, usage, chats, approvals]) => (
           <>
@@ -81,6 +82,7 @@ export default function Overview() {
                 persona={summary.persona}
                 waiting={summary.outbox_waiting}
                 undecided={approvals.items[0]?.state === "pending"}
+                calm={incidents.data?.items.length === 0}
               />
             )}
             <Figures summary={summary} usage={usage} />

@@ -33,5 +33,3 @@ export function OpenIncidents({ from }: { from: Load<List<Incident>> }) {
     </>
   );
 }
-
-export const CurrentIncidents = () => <OpenIncidents from={useIncidents({ open: "true" })} />;

@@ -9,10 +9,12 @@ interface Props {
   /** Messages in the outbox. */
   waiting: number;
   undecided: boolean;
+  /** No incident is open. */
+  calm: boolean;
 }
 
 /** What keeps the bot from answering, worst first, each with a way to put it right. */
-export function NextSteps({ onebot, models, persona, waiting, undecided }: Props) {
+export function NextSteps({ onebot, models, persona, waiting, undecided, calm }: Props) {
   const steps: { tone: Tone; title: string; help: string; to: string[] }[] = [];
   const add = (tone: Tone, title: string, help: string, ...to: string[]) => steps.push({ tone, title, help, to });
 
@@ -98,7 +100,7 @@ export function NextSteps({ onebot, models, persona, waiting, undecided }: Props
           {help}
         </Notice>
       ))}
-      {steps.length === 0 && !settings.value.problem && (
+      {calm && steps.length === 0 && !settings.value.problem && (
         <Notice tone="ok" title={t("一切正常", "All is well")}>
           {t(
             `${persona}在线。在群里 @ 它，或者私聊它。`,
