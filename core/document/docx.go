@@ -30,6 +30,7 @@ type wordReader struct {
 	styles     map[string]wordStyle
 	paragraphs []wordParagraph // a text box nests them
 	tables     []*wordTable
+	hidden     bool // the present run of text
 }
 
 func readDocx(f *office, o *outline, body string) {
@@ -90,8 +91,14 @@ func (w *wordReader) visit(name string, t tag) {
 	switch name {
 	case "p":
 		w.paragraphs = append(w.paragraphs, wordParagraph{})
+	case "r":
+		w.hidden = false
+	case "vanish":
+		w.hidden = t.get("val") == "" || t.isSet("val")
 	case "/t":
-		p.text = append(p.text, t.text...)
+		if !w.hidden {
+			p.text = append(p.text, t.text...)
+		}
 	case "tab":
 		p.text = append(p.text, ' ')
 	case "br", "cr":

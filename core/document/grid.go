@@ -8,6 +8,10 @@ type grid struct {
 	row   []string
 	size  int // of row's text
 	spans []rowSpan
+
+	// Hidden cells are filled like any other, since a merged cell that starts in one may reach into view.
+	hiddenRow     bool
+	hiddenColumns []bool
 }
 
 // rowSpan is a merged cell that reaches into the rows below.
@@ -40,10 +44,36 @@ func (g *grid) fill(left, height, width int, text string) {
 	}
 }
 
+func (g *grid) hideColumns(from, to int) {
+	if g.spend(max(to, 0)) != nil || g.hold(to) != nil {
+		return
+	}
+	g.hiddenColumns = append(g.hiddenColumns, make([]bool, max(to-len(g.hiddenColumns), 0))...)
+	for column := from; column < to; column++ {
+		g.hiddenColumns[column] = true
+	}
+}
+
+// shown gives the row without its hidden cells.
+func (g *grid) shown() (cells []string) {
+	if g.hiddenRow {
+		return nil
+	}
+	if g.hiddenColumns == nil {
+		return g.row
+	}
+	for column, cell := range g.row {
+		if column >= len(g.hiddenColumns) || !g.hiddenColumns[column] {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}
+
 // next ends the row, and starts one with the cells that reach into it.
 func (g *grid) next() {
-	g.add(g.row)
-	g.row, g.size = nil, 0
+	g.add(g.shown())
+	g.row, g.size, g.hiddenRow = nil, 0, false
 	for i, s := range g.spans {
 		g.fill(s.left, 1, s.width, s.text)
 		g.spans[i].below--

@@ -90,6 +90,11 @@ func (t tag) number(name string) int {
 	return n
 }
 
+func (t tag) isSet(name string) bool {
+	set, _ := strconv.ParseBool(t.get(name))
+	return set
+}
+
 // walk streams a part, if it exists, naming tags "p" and "/p". Elements named in skip are
 // left out whole.
 func (f *office) walk(name string, skip map[string]bool, visit func(name string, t tag)) {

@@ -15,8 +15,8 @@ type workbook struct {
 	from1904 bool
 }
 
-// readXlsx gives a section for each sheet. Hidden sheets are left out: their owner may not
-// know that they are there.
+// readXlsx gives a section for each sheet. Hidden sheets, rows and columns are left out:
+// their owner may not know that they are there.
 func readXlsx(f *office, o *outline) (err error) {
 	w := workbook{office: f}
 	type sheet struct {
@@ -29,7 +29,7 @@ func readXlsx(f *office, o *outline) (err error) {
 			sheets = append(sheets, sheet{name: t.get("name"), id: t.get("id")})
 			f.keep(t.get("name"), t.get("id"))
 		} else if name == "workbookPr" && t.get("date1904") != "" {
-			w.from1904, _ = strconv.ParseBool(t.get("date1904"))
+			w.from1904 = t.isSet("date1904")
 		}
 	})
 	parts := map[string]string{}
@@ -80,8 +80,8 @@ type layout struct {
 	merges map[[2]int][2]int // from the first row and column to the last
 }
 
-// cells walks a sheet's cells that have a value, and its merged areas.
-func (w *workbook) cells(part string, visit func(row, column int, cell tag, value []byte), merged func(area string)) {
+// cells walks a sheet's cells that have a value. It tells shape of each "row", "col" and "mergeCell".
+func (w *workbook) cells(part string, visit func(row, column int, cell tag, value []byte), shape func(name string, t tag, row int)) {
 	var cell tag
 	var value []byte
 	row, column := -1, -1
@@ -89,6 +89,7 @@ func (w *workbook) cells(part string, visit func(row, column int, cell tag, valu
 		switch name {
 		case "row":
 			row, column = min(max(t.number("r")-1, row+1), 1<<21), -1
+			shape(name, t, row)
 		case "c":
 			_, given := position(t.get("r"))
 			cell, value, column = t, value[:0], max(given, column+1)
@@ -99,16 +100,19 @@ func (w *workbook) cells(part string, visit func(row, column int, cell tag, valu
 			if len(value) > 0 && column >= 0 {
 				visit(max(row, 0), column, cell, value)
 			}
-		case "mergeCell":
-			merged(t.get("ref"))
+		case "col", "mergeCell":
+			shape(name, t, row)
 		}
 	})
 }
 
 func (w *workbook) survey(part string) layout {
 	l := layout{merges: map[[2]int][2]int{}}
-	w.cells(part, func(_, column int, _ tag, _ []byte) { l.width = max(l.width, column+1) }, func(area string) {
-		first, last, _ := strings.Cut(area, ":")
+	w.cells(part, func(_, column int, _ tag, _ []byte) { l.width = max(l.width, column+1) }, func(name string, t tag, _ int) {
+		if name != "mergeCell" {
+			return
+		}
+		first, last, _ := strings.Cut(t.get("ref"), ":")
 		top, left := position(first)
 		if bottom, right := position(last); right >= left {
 			l.merges[[2]int{top, left}] = [2]int{bottom, right}
@@ -123,19 +127,36 @@ func (w *workbook) readSheet(part string, l layout, o *outline) {
 		w.left += int64(min(file.UncompressedSize64, math.MaxInt32)) // the survey has paid for it
 	}
 	g, at := grid{table: table{budget: w.budget, line: o.line}}, 0
-	w.cells(part, func(row, column int, cell tag, value []byte) {
+	moveTo := func(row int) {
 		for ; at < row && len(g.row) > 0; at++ {
 			g.next()
 		}
-		at = row
+		at, g.hiddenRow = row, g.hiddenRow && at == row
+	}
+	w.cells(part, func(row, column int, cell tag, value []byte) {
+		moveTo(row)
 		if last, merged := l.merges[[2]int{row, column}]; merged {
 			g.fill(column, last[0]-row+1, min(last[1]+1, l.width)-column, w.show(cell, string(value)))
 		} else if cellAt(g.row, column) == "" { // or else a merged cell covers it
 			g.fill(column, 1, 1, w.show(cell, string(value)))
 		}
-	}, func(string) {})
-	g.add(g.row)
+	}, func(name string, t tag, row int) {
+		switch {
+		case name == "row" && isHidden(t, "ht"):
+			moveTo(row)
+			g.hiddenRow = true
+		case name == "col" && isHidden(t, "width"):
+			g.hideColumns(max(t.number("min"), 1)-1, min(t.number("max"), l.width))
+		}
+	})
+	g.add(g.shown())
 	g.end()
+}
+
+// isHidden also covers a row or column that was dragged shut.
+func isHidden(t tag, size string) bool {
+	extent, err := strconv.ParseFloat(t.get(size), 64)
+	return t.isSet("hidden") || err == nil && extent == 0
 }
 
 // position reads a reference such as "B7", counting from zero.
