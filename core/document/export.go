@@ -5,22 +5,46 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+
+	"kumquat/core/locale"
 )
 
-// ReadChunks reads an export of one chunk a line into whole documents. A repeated
-// chunk id replaces the earlier one. skip is told of each line that is left out.
-func ReadChunks(text string, skip func(line int, why error)) (documents []Document) {
+// exported is a record with the fields which show that it is something other than GsCore's knowledge.
+type exported struct {
+	record
+	Sender, User, Role, Name, Nickname, From, Talker given
+	UserID                                           given `json:"user_id"`
+	Chats                                            list
+	Parts                                            given
+}
+
+func (e exported) isMessage() bool {
+	spoken := e.Scope || e.Speaker || e.Sender || e.User || e.UserID || e.Role || e.Name || e.Nickname || e.From || e.Talker
+	return bool(spoken) && e.Title == "" && e.DocID == ""
+}
+
+// ReadChunks reads GsCore's export of one chunk a line into whole documents. A repeated chunk id replaces
+// the earlier one. skip is told of each line that is left out. A file that is meant for some chats only is refused.
+func ReadChunks(text string, skip func(line int, why error)) (documents []Document, err error) {
 	var groups [][]record
 	groupOf, placeOf := map[scalar]int{}, map[[2]scalar]int{}
 	for i, line := range strings.Split(text, "\n") {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		var r record
-		if err := json.Unmarshal([]byte(strings.TrimPrefix(line, "\uFEFF")), &r); err != nil {
+		var e exported
+		if err := json.Unmarshal([]byte(strings.TrimPrefix(line, "\uFEFF")), &e); err != nil {
 			skip(i+1, badRecord(err))
 			continue
 		}
+		if e.isMessage() {
+			return nil, chatLog()
+		}
+		if len(e.Chats) > 0 || e.Parts {
+			return nil, locale.Errorf("这是金桔导出的知识。请在“知识库”页导入，文档和它们的可见范围才会原样保留",
+				"This is Kumquat's own export. Import it on the Knowledge page, which keeps its documents whole and limited to their chats")
+		}
+		r := e.record
 		if !r.hasText() {
 			skip(i+1, noText())
 			continue
@@ -40,5 +64,5 @@ func ReadChunks(text string, skip func(line int, why error)) (documents []Docume
 	for _, group := range groups {
 		documents = append(documents, regroup(group))
 	}
-	return documents
+	return documents, nil
 }

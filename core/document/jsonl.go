@@ -18,6 +18,24 @@ type record struct {
 	DocID                    scalar `json:"doc_id"`
 	ChunkIndex               scalar `json:"chunk_index"`
 	Tags, Items              list
+
+	Scope, Speaker given // of a chat log
+}
+
+// given says that a field is there, whatever it holds.
+type given bool
+
+func (g *given) UnmarshalJSON(data []byte) error {
+	*g = data[0] != 'n'
+	return nil
+}
+
+// isMessage reports whether the record is a line of Kumquat's own kind of chat log.
+func (r record) isMessage() bool { return bool(r.Scope && r.Speaker) }
+
+func chatLog() error {
+	return locale.Errorf("这是聊天记录，当作知识导入会让别的会话也查到它。请在“记忆”页点“导入聊天记录”",
+		"This is a chat log, which as knowledge other chats could read. Use Import history on the Memory page")
 }
 
 // scalar is text, a number, or an item such as {"content": "…"}.

@@ -87,6 +87,7 @@ func TestRefusals(t *testing.T) {
 		{"long quote.csv", "a,b\n1,\"2\n" + strings.Repeat("3,4\n", 200_000), "line 2"},
 		{"long.jsonl", `{"text":"` + strings.Repeat("a", maxPiece) + `"}`, "over 4 MiB"},
 		{"long.html", "<p>" + strings.Repeat("a", maxPiece), "over 4 MiB"},
+		{"history.jsonl", `{"id":"1","scope":"group:1","speaker":"甲","text":"早"}`, "Import history"},
 		{"cut.json", "[\n{\"text\":\"a\"},\n", "Line 3"},
 		{"unclosed.json", `[{"text":"a"}`, "Line 1"},
 		{"more.json", "[{\"text\":\"a\"}]\n{\"text\":\"b\"}", "Line 2"},

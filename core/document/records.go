@@ -29,6 +29,9 @@ type place struct {
 func readJSON(b *budget, text *io.SectionReader) (*records, error) {
 	rs, indexed, empty := &records{budget: b, text: text, chunks: map[scalar][]place{}}, 0, false
 	err := rs.scan(func(r record, at place) error {
+		if r.isMessage() {
+			return chatLog()
+		}
 		if rs.chunks[r.DocID] == nil {
 			rs.documents++
 		}

@@ -25,18 +25,15 @@ func (r *run) knowledge(ctx context.Context, files, chats []string) error {
 	var entries []knowledge.Entry
 	texts, badLines := map[string]string{}, 0
 	for _, file := range files {
-		text, err := r.text(file)
-		if err == nil && strings.TrimSpace(text) == "" {
-			err = locale.Errorf("文件是空的，请重新导出", "the file is empty: export it again")
-		}
-		if err != nil {
-			r.skip(kind, filepath.Base(file), err)
-		}
-		for _, d := range document.ReadChunks(text, func(line int, why error) {
+		documents, err := r.export(file, func(line int, why error) {
 			if badLines++; badLines <= namedLines {
 				r.skip(kind, fmt.Sprintf("%s:%d", filepath.Base(file), line), why)
 			}
-		}) {
+		})
+		if err != nil {
+			r.skip(kind, filepath.Base(file), err)
+		}
+		for _, d := range documents {
 			e := knowledge.Entry{Label: knowledge.Label{ID: d.ID, Title: d.Title, Tags: d.Tags, Source: "GsCore", Chats: chats}, Text: d.Text()}
 			if e.ID == "" { // the same on every run
 				e.ID = fmt.Sprintf("%.12x", sha256.Sum256([]byte(e.Title+"\n"+e.Text)))
@@ -50,6 +47,9 @@ func (r *run) knowledge(ctx context.Context, files, chats []string) error {
 	}
 	if badLines > namedLines {
 		n.add("另有 %d 行知识读不了，没有列出。", "Another %d lines of knowledge were unreadable, and are not listed.", badLines-namedLines)
+	}
+	if entries == nil {
+		return nil
 	}
 	if len(chats) == 0 {
 		n.add("新导入的知识在所有群和私聊里都查得到。要限定范围，请在导入时选择会话（--chat group:群号），或之后在“知识库”页修改。",
@@ -67,4 +67,15 @@ func (r *run) knowledge(ctx context.Context, files, chats []string) error {
 			r.tell(kind, name, Present)
 		}
 	})
+}
+
+func (r *run) export(file string, skip func(line int, why error)) ([]document.Document, error) {
+	text, err := r.text(file)
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, locale.Errorf("文件是空的，请重新导出", "the file is empty: export it again")
+	}
+	return document.ReadChunks(text, skip)
 }

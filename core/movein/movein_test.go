@@ -130,3 +130,23 @@ func TestCharacterCards(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatBelongsToSomeChatsDoesNotBecomeKnowledgeForAll(t *testing.T) {
+	b := apptest.Start(t)
+	for file, want := range map[string]string{
+		`{"id":"1","scope":"user_global:1","speaker":"小王","time":"2026-05-01T20:00:00+08:00","text":"我住在幸福路"}`: "Import history",
+		`{"sender":{"name":"小王"},"timestamp":1777636800,"content":"我住在幸福路"}`:                                   "Import history",
+		`{"id":1,"role":"user","content":"我住在幸福路"}`:                                                            "Import history",
+		`{"id":"rules","title":"群规","tags":[],"chats":["group:1"],"text":"我住在幸福路"}`:                            "Knowledge page",
+	} {
+		_, answer := b.Request("POST /api/import/gscore?filename=export.jsonl", file)
+		contains(t, string(answer), want)
+		var knowledge struct{ Total int }
+		if b.Call("GET /api/knowledge", nil, &knowledge); knowledge.Total > 0 || strings.Contains(string(answer), "Every chat") {
+			t.Fatalf("%s became knowledge: %s", file, answer)
+		}
+		if _, answer := b.Request("POST /api/import/gscore?filename=export.json", "["+file+"]"); strings.Contains(string(answer), `"added"`) {
+			t.Errorf("%s became a prompt: %s", file, answer)
+		}
+	}
+}
