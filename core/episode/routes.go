@@ -14,10 +14,11 @@ import (
 
 // Routes declares the import and export of history.
 func (l *Log) Routes(r *api.Router) {
-	api.HandleRaw(r, "POST /api/memory/import", "Import NDJSON history; ?extract=true also has the model learn facts from it",
+	api.HandleRaw(r, "POST /api/memory/import", "Import NDJSON history; with ?name=, a file's, it replaces only that file's lines; ?extract=true also has the model learn facts from it",
 		func(w http.ResponseWriter, req *http.Request) error {
 			text := transform.NewReader(req.Body, unicode.BOMOverride(encoding.Nop.NewDecoder()))
-			report, err := l.Import(req.Context(), text, req.URL.Query().Get("extract") == "true")
+			query := req.URL.Query()
+			report, err := l.Import(req.Context(), text, Origin{message.Clip(query.Get("name"), 100), query.Get("extract") == "true"})
 			if err == nil {
 				api.WriteJSON(w, http.StatusOK, report)
 			}

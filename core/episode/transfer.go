@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -57,7 +58,8 @@ func (s *looseString) UnmarshalJSON(raw []byte) error {
 // Imported says how an import went. Lines with a problem are left out, and the rest go in.
 type Imported struct {
 	Added    int           `json:"added"`
-	Known    int           `json:"known"` // were there already
+	Replaced int           `json:"replaced"` // of the added
+	Known    int           `json:"known"`    // were there already
 	Skipped  int           `json:"skipped"`
 	Problems []locale.Text `json:"problems"` // the first few
 }
@@ -67,17 +69,19 @@ type parsed struct {
 	at time.Time
 }
 
-// Import stores NDJSON history, which is searchable on return. A line whose id the chat
-// already has is replaced if it differs. With extract, the graph reads the lines too.
-func (l *Log) Import(ctx context.Context, from io.Reader, extract bool) (Imported, error) {
-	report, outcome := Imported{Problems: []locale.Text{}}, inbox.Imported
-	if extract {
-		outcome = inbox.ImportedToLearn
-	}
+// Origin says how to import.
+type Origin struct {
+	File    string // its name; empty for a script, whose ids are its own to keep apart
+	Extract bool   // the graph reads the lines too
+}
+
+// Import stores NDJSON history, which is searchable on return. See inbox.Import for what it replaces.
+func (l *Log) Import(ctx context.Context, from io.Reader, origin Origin) (Imported, error) {
+	report := Imported{Problems: []locale.Text{}}
 	var batch []parsed
 	size := 0
 	flush := func() error {
-		err := l.addAll(ctx, batch, outcome, &report)
+		err := l.addAll(ctx, batch, origin, &report)
 		batch, size = batch[:0], 0
 		return err
 	}
@@ -150,50 +154,56 @@ func parse(raw []byte, tooLong bool) (p parsed, err error) {
 }
 
 // addAll keeps the order of each chat's lines.
-func (l *Log) addAll(ctx context.Context, lines []parsed, outcome inbox.Outcome, report *Imported) error {
+func (l *Log) addAll(ctx context.Context, lines []parsed, origin Origin, report *Imported) error {
 	slices.SortStableFunc(lines, func(a, b parsed) int { return strings.Compare(a.Scope, b.Scope) })
 	for len(lines) > 0 {
-		n, added := 0, 0
+		n := 0
 		for size := 0; n < min(len(lines), stepLines) && size < stepBytes; n++ {
 			size += len(lines[n].Text)
 		}
-		if err := l.DB.WriteStep(func(tx *store.Tx) (err error) { added, err = l.add(tx, lines[:n], outcome); return err }); err != nil {
+		var fates map[inbox.Fate]int
+		if err := l.DB.WriteStep(func(tx *store.Tx) (err error) { fates, err = l.add(tx, lines[:n], origin); return err }); err != nil {
 			return err
 		}
-		report.Added, report.Known, lines = report.Added+added, report.Known+n-added, lines[n:]
+		report.Added += fates[inbox.Added] + fates[inbox.Replaced]
+		report.Replaced += fates[inbox.Replaced]
+		report.Known += fates[inbox.Known]
+		lines = lines[n:]
 	}
 	return ctx.Err()
 }
 
-func (l *Log) add(tx *store.Tx, batch []parsed, outcome inbox.Outcome) (added int, err error) {
-	for _, p := range batch {
-		user := string(cmp.Or(p.UserID, p.Speaker))
-		if l.OptedOut(user) {
-			continue
-		}
-		old, err := inbox.Find(tx, message.Address{Scope: message.Scope(p.Scope)}, string(p.ID))
-		if err == nil && old != nil {
-			nowToLearn := old.Outcome == inbox.Imported && outcome == inbox.ImportedToLearn // it must move ahead of the extractor's cursor
-			if !nowToLearn && old.Text == p.Text && old.UserID == user && old.Time.UnixMilli() == p.at.UnixMilli() {
-				continue
-			}
-			err = l.Inbox.Erase(tx, old)
-		}
-		if err != nil {
-			return 0, err
-		}
-		if err := tx.Exec("INSERT INTO messages (scope, time, user_id, name, text, bot, outcome, external_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-			p.Scope, p.at, user, p.Speaker, p.Text, p.Bot, outcome, p.ID); err != nil {
-			return 0, err
-		}
-		added++
-	}
-	if added > 0 && outcome == inbox.ImportedToLearn {
+func (l *Log) add(tx *store.Tx, batch []parsed, origin Origin) (fates map[inbox.Fate]int, err error) {
+	fates, outcome := map[inbox.Fate]int{}, inbox.Imported
+	if origin.Extract {
+		outcome = inbox.ImportedToLearn
 		tx.After(l.Inbox.OnStored)
 	}
+	for _, p := range batch {
+		fate, line := inbox.Known, p.line(outcome)
+		if !l.OptedOut(line.UserID) {
+			if fate, err = l.Inbox.Import(tx, line, origin.File); err != nil {
+				return nil, err
+			}
+		}
+		fates[fate]++
+	}
 	_, err = l.lines.Advance(tx)
-	return added, err
+	return fates, err
 }
+
+func (p parsed) line(outcome inbox.Outcome) *inbox.Line {
+	line := &inbox.Line{Text: p.Text, Bot: p.Bot, Outcome: outcome}
+	line.Scope, line.UserID, line.Name = message.Scope(p.Scope), string(cmp.Or(p.UserID, p.Speaker)), string(p.Speaker)
+	line.ExternalID, line.Time = string(p.ID), p.at
+	if row, exported := strings.CutPrefix(line.ExternalID, exportPrefix(p.at)); exported {
+		line.ID, _ = strconv.ParseInt(row, 10, 64) // 0 is no row
+	}
+	return line
+}
+
+// exportPrefix and a row's ID make the id of a line that was not imported.
+func exportPrefix(said time.Time) string { return strconv.FormatInt(said.Unix(), 10) + "-" }
 
 // Export writes one chat's history, or every chat's, in the form that Import reads.
 func (l *Log) Export(ctx context.Context, to io.Writer, scope message.Scope) error {
@@ -205,7 +215,7 @@ func (l *Log) Export(ctx context.Context, to io.Writer, scope message.Scope) err
 		Time                         time.Time
 	}
 	const columns = `SELECT e.ref, iif(m.account = '', e.external_id, ''), e.space, m.name, e.user_id, e.text, e.bot, e.time
-		FROM episodes e CROSS JOIN messages m ON m.id = e.ref `
+		FROM episodes e CROSS JOIN messages m ON m.id = e.ref AND e.text != '' `
 	query := columns + "WHERE e.space = ? AND e.ref > ? ORDER BY e.ref LIMIT ?"
 	if scope == "" {
 		query = columns + "WHERE ? = '' AND e.ref > ? ORDER BY e.ref LIMIT ?"
@@ -218,7 +228,7 @@ func (l *Log) Export(ctx context.Context, to io.Writer, scope message.Scope) err
 			return err
 		}
 		for _, r := range rows {
-			id := cmp.Or(r.Imported, fmt.Sprintf("%d-%d", r.Time.Unix(), r.ID))
+			id := cmp.Or(r.Imported, exportPrefix(r.Time)+strconv.FormatInt(r.ID, 10))
 			if err := encoder.Encode(Record{
 				looseString(id), r.Scope, looseString(r.Speaker), looseString(r.UserID), r.Bot, r.Time.In(l.Zone()).Format(time.RFC3339Nano), r.Text,
 			}); err != nil {

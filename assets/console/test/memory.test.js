@@ -140,4 +140,13 @@ describe.skipIf(noBrowser)("memory", () => {
     await expect.poll(active).toBe(false);
     await ui.shots("memory-preferences");
   });
+
+  test("keeps a second log whose ids start again, and says what a corrected one replaced", async () => {
+    await ui.open("#/memory");
+    await upload([line("a", "路人", "第二年的事", "06-01", "group:2")], false);
+    await ui.press("Close");
+    await upload([line("a", "路人", "第二年的事，改过", "06-01", "group:2")], false);
+    await ui.see("1 replaced lines from a file of the same name");
+    expect((await get("search?scope=group:2&q=秘密")).items[0].text).toBe("别处的秘密");
+  });
 });

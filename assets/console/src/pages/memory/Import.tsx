@@ -15,6 +15,7 @@ import {
 
 interface Report {
   added: number;
+  replaced: number;
   known: number;
   skipped: number;
   problems?: Text[];
@@ -29,7 +30,9 @@ function Importer({ onChange, onClose }: { onChange: () => unknown; onClose: () 
 
   async function send(file: File, onProgress: Progress) {
     setReport(undefined);
-    setReport(await api.upload<Report>("memory/import", file, onProgress, { extract: String(extract) }));
+    setReport(
+      await api.upload<Report>("memory/import", file, onProgress, { name: file.name, extract: String(extract) }),
+    );
     await onChange();
   }
 
@@ -57,6 +60,11 @@ function Importer({ onChange, onClose }: { onChange: () => unknown; onClose: () 
             `导入 ${report.added} 条，已有 ${report.known} 条，跳过 ${report.skipped} 条`,
             `Added ${report.added}, already there ${report.known}, skipped ${report.skipped}`,
           )}
+          {report.replaced > 0 &&
+            t(
+              `。其中 ${report.replaced} 条替换了同名文件里的旧内容`,
+              `. Of the added, ${report.replaced} replaced lines from a file of the same name`,
+            )}
         </Notice>
       )}
       {report?.problems?.map((problem) => (
