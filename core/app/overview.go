@@ -28,7 +28,7 @@ func (a *App) overviewRoutes(r *api.Router) {
 	api.Handle(r, "GET /api/overview", "Sum up the bot's state", func(context.Context, *api.None) (overview, error) {
 		counts, err := a.inbox.CountSince(a.midnight())
 		return overview{
-			Counts: counts, Version: a.options.Version, Started: a.started, MemoryMiB: resident.Bytes() >> 20,
+			Counts: counts, Version: a.options.Version, Started: a.now().Add(-time.Since(a.started)), MemoryMiB: resident.Bytes() >> 20,
 			Persona: a.Settings().Persona.Name, ModelSet: a.model.Ready(), AIEnabled: a.Settings().Chat.Enabled,
 			OutboxWaiting: a.outbox.Waiting(), HasShell: workspace.HasShell(), Goroutines: runtime.NumGoroutine(),
 		}, err

@@ -82,7 +82,7 @@ func (c *Captioner) drain(ctx context.Context, q *queue, running *errgroup.Group
 	if err != nil {
 		return err
 	}
-	ids, err := store.All[int64](c.DB, waiting, max(q.cursor, newest-reach), newest, time.Now().Add(-linkLife), queueSize)
+	ids, err := store.All[int64](c.DB, waiting, max(q.cursor, newest-reach), newest, c.DB.Now().Add(-linkLife), queueSize)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package character
 import (
 	"context"
 	"strings"
-	"time"
 
 	"kumquat/core/api"
 	"kumquat/core/store"
@@ -46,7 +45,7 @@ func (b *Favor) list(_ context.Context, in *struct {
 		return api.List[FavorEntry]{}, err
 	}
 	var page []FavorEntry
-	today := b.day(time.Now())
+	today := b.day(b.DB.Now())
 	err = store.Each(b.DB, func(s standing) {
 		score := s.on(today).Score
 		page = append(page, FavorEntry{s.UserID, s.Name, score, zoneOf(score).id})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"kumquat/core/locale"
 	"kumquat/core/message"
@@ -84,7 +83,7 @@ func (b *Favor) query(_ context.Context, s *tool.Session, a person) (string, err
 		return "", err
 	}
 	stored, _, err := load(b.DB, id)
-	score := stored.on(b.day(time.Now())).Score
+	score := stored.on(b.day(b.DB.Now())).Score
 	return fmt.Sprintf("好感度 %d（%s）。", score, zoneOf(score).name), err
 }
 
@@ -104,7 +103,7 @@ func (b *Favor) update(_ context.Context, s *tool.Session, a change) (string, er
 	if a.Delta == 0 {
 		return "", tool.Refuse("delta 要填不为 0 的整数。")
 	}
-	now, moved := time.Now(), 0
+	now, moved := b.DB.Now(), 0
 	err = b.DB.WriteSync(func(tx *store.Tx) error {
 		return b.edit(tx, id, now, func(st *standing) {
 			before := st.Score

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"kumquat/core/intent"
@@ -51,7 +50,7 @@ func (n Notes) note(_ context.Context, s *tool.Session, a noteArgs) (string, err
 	}
 	return "记下了。", n.DB.WriteSync(func(tx *store.Tx) error {
 		return errors.Join(
-			tx.Exec("REPLACE INTO self_notes VALUES (NULL, ?, ?, ?, ?, ?)", s.Scope, a.Kind, text, time.Now(), s.ID),
+			tx.Exec("REPLACE INTO self_notes VALUES (NULL, ?, ?, ?, ?, ?)", s.Scope, a.Kind, text, tx.Now(), s.ID),
 			tx.Exec("DELETE FROM self_notes WHERE id IN (SELECT id FROM self_notes WHERE scope = ? AND kind = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
 				s.Scope, a.Kind, maxNotes))
 	})

@@ -74,7 +74,7 @@ func asksForMute(c *Call) bool {
 func (a *Admin) mute(_ context.Context, c *Call) error {
 	until := forever()
 	if length, ok := parseLength(c.Text); ok {
-		until = time.Now().Add(length)
+		until = a.DB.Now().Add(length)
 	} else if c.Text != "" {
 		return c.Notify(locale.Text{
 			Zh: "没看懂时长。请写成“/静音 30分钟”或“/静音 2小时”，最长 365 天；不写时长则一直静音。",

@@ -199,7 +199,7 @@ func (r *Registry) run(ctx context.Context, m match) (err error) {
 // RunOnly logs a message and runs the commands that it matches. Unlike the
 // inbox it never wakes the AI, and leaves the way to reach the chat as it was.
 func (r *Registry) RunOnly(e message.Event) (matched bool) {
-	e.Time, e.Level = time.Now(), r.Inbox.LevelOf(e.Caller)
+	e.Time, e.Level = r.DB.Now(), r.Inbox.LevelOf(e.Caller)
 	line := &inbox.Line{Event: e, Text: message.Render(e.Segments, e.Account)}
 	if r.Inbox.Refusal(line) != inbox.Talk {
 		return false

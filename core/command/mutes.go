@@ -22,18 +22,18 @@ type Mutes struct {
 	until map[message.Scope]time.Time
 }
 
-// LoadMutes reads the mutes that have not run out.
+// LoadMutes reads every mute: one that seems to have run out may not have, once the clock is right.
 func LoadMutes(db *store.DB) (*Mutes, error) {
 	m := &Mutes{db: db, until: map[message.Scope]time.Time{}}
 	type row struct {
 		Scope message.Scope
 		Until time.Time
 	}
-	return m, store.Each(db, func(r row) { m.until[r.Scope] = r.Until }, "SELECT scope, until FROM muted_chats WHERE until > ?", time.Now())
+	return m, store.Each(db, func(r row) { m.until[r.Scope] = r.Until }, "SELECT scope, until FROM muted_chats")
 }
 
 // Muted reports whether the bot must be quiet in the chat.
-func (m *Mutes) Muted(scope message.Scope) bool { return m.end(scope).After(time.Now()) }
+func (m *Mutes) Muted(scope message.Scope) bool { return m.end(scope).After(m.db.Now()) }
 
 func (m *Mutes) end(scope message.Scope) time.Time {
 	m.mu.RLock()

@@ -30,7 +30,7 @@ func (g *Gate) Builtins(zone func() *time.Location) []*Tool {
 		}, g.listTools),
 		Func(Tool{Name: "get_current_date", Description: "查某个时区现在的日期和时间", Category: Builtin, Level: message.Member},
 			func(_ context.Context, _ *Session, a dateArgs) (string, error) {
-				return currentDate(zone(), a.Timezone)
+				return currentDate(g.DB.Now(), zone(), a.Timezone)
 			}),
 	}
 }
@@ -39,13 +39,13 @@ type dateArgs struct {
 	Timezone string `json:"timezone,omitempty" jsonschema:"如 Asia/Tokyo，默认本地"`
 }
 
-func currentDate(zone *time.Location, name string) (text string, err error) {
+func currentDate(now time.Time, zone *time.Location, name string) (text string, err error) {
 	if name != "" {
 		if zone, err = time.LoadLocation(name); err != nil {
 			return "", Refuse("不认识这个时区，请使用 Asia/Tokyo 这样的 IANA 名称。")
 		}
 	}
-	now := time.Now().In(zone)
+	now = now.In(zone)
 	return now.Format("2006-01-02 15:04:05 -07:00 ") + locale.Weekday(now) + " " + zone.String(), nil
 }
 

@@ -58,7 +58,7 @@ func (a *Adapter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a.serveCall(w, r, remote)
 		return
 	}
-	c := &conn{adapter: a, name: nameOf(r), remote: remote, token: r.URL.Query().Get("token"), since: time.Now()}
+	c := &conn{adapter: a, name: nameOf(r), remote: remote, token: r.URL.Query().Get("token"), since: a.DB.Now()}
 	err := a.admit(r, c.token)
 	if err == nil && (c.name == reservedName || len(c.name) > maxIDBytes) {
 		err = locale.Errorf("这个连接名不能用：请在适配器里换一个短的名字，例如 NoneBot2", "That connection name cannot be used: give the adapter a short one, such as NoneBot2")

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"kumquat/core/adapter"
 	"kumquat/core/locale"
@@ -125,7 +124,7 @@ func (p *inPacket) level() message.Level {
 
 func (a *Adapter) event(p *inPacket, r route, name string) message.Event {
 	f := r.family()
-	e := message.Event{ExternalID: string(p.ID), Time: time.Now(), Caller: message.Caller{
+	e := message.Event{ExternalID: string(p.ID), Caller: message.Caller{
 		Address: r.address(name), UserID: f.qualify(string(p.User)), Level: p.level(),
 		Name: message.Clip(string(cmp.Or(p.Sender.Card, p.Sender.Nickname, p.Sender.Name, p.User)), 100),
 	}}

@@ -1,8 +1,6 @@
 package gscore
 
 import (
-	"time"
-
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/store"
@@ -40,11 +38,11 @@ func (c *conn) learn(r route) {
 	old := a.routes[chatKey{r.Scope, r.Account}]
 	a.keep(r)
 	twice := old.Connection != c.name && a.conns[old.Connection] != nil
-	c.lastMessage = time.Now()
+	c.lastMessage = a.DB.Now()
 	a.mu.Unlock()
 	if old != r {
 		a.DB.Later(func(tx *store.Tx) error {
-			return tx.Exec("REPLACE INTO gscore_routes VALUES (?, ?, ?, ?, ?, ?, ?)", r.Scope, r.Account, r.Connection, r.Platform, r.UserType, r.Group, time.Now())
+			return tx.Exec("REPLACE INTO gscore_routes VALUES (?, ?, ?, ?, ?, ?, ?)", r.Scope, r.Account, r.Connection, r.Platform, r.UserType, r.Group, tx.Now())
 		})
 		a.Sink.Notice(message.Notice{Kind: message.Connected, Address: message.Address{Adapter: Name, Account: r.Account}})
 	}

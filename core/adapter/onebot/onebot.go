@@ -175,7 +175,7 @@ func (a *Adapter) attach(c *conn, id string) bool {
 		take(&acct.events)
 	}
 	c.account = acct
-	acct.status.Direction, acct.status.Remote, acct.status.Since, acct.status.Online = c.direction, c.remote, time.Now(), nil
+	acct.status.Direction, acct.status.Remote, acct.status.Since, acct.status.Online = c.direction, c.remote, a.clock.Now(), nil
 	a.log.Info("QQ client connected", "account", id, "remote", c.remote, "direction", c.direction)
 	return true
 }
@@ -188,7 +188,7 @@ func (a *Adapter) detach(c *conn) {
 		return
 	}
 	if acct.actions == c {
-		acct.actions, acct.status.Since, acct.status.Online = nil, time.Now(), nil
+		acct.actions, acct.status.Since, acct.status.Online = nil, a.clock.Now(), nil
 		a.log.Info("QQ client disconnected", "account", acct.id, "remote", c.remote)
 	}
 	if acct.events == c {

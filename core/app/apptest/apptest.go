@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -45,6 +46,8 @@ type Bot struct {
 	QQ    *onebottest.Client
 	Model *llmtest.Server
 	Extra []onebottest.Sent // sent during Use and Delegate, besides the reply
+	// DeviceOff is how far the device's clock is ahead. A change is a step, as NTP makes one.
+	DeviceOff atomic.Int64
 
 	t     testing.TB
 	plays int
@@ -68,6 +71,7 @@ func (b *Bot) start() {
 	var err error
 	b.App, err = app.Start(app.Options{
 		ConfigPath: filepath.Join(b.Dir, "kumquat.toml"), Version: "test", Out: io.Discard, Log: b.t.Output(), Grace: time.Millisecond,
+		DeviceTime: func() time.Time { return time.Now().Add(time.Duration(b.DeviceOff.Load())) },
 	})
 	b.must(err)
 	b.Redial()
