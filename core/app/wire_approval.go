@@ -17,6 +17,7 @@ func (a *App) wireLedger() {
 func (a *App) wireApproval() error {
 	a.alerts.Decide(a.approvals, a.onebot.CallFor)
 	a.inbox.OnNotice = append(a.inbox.OnNotice, a.approvals.Notice)
+	a.sources.Add(a.approvals.Follower())
 	a.routes = append(a.routes, a.approvals.Routes)
 	a.onStart("approvals", a.approvals.Start)
 	a.onStop(a.approvals.Close)

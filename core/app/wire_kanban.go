@@ -4,12 +4,11 @@ import (
 	"path/filepath"
 
 	"kumquat/core/kanban"
-	"kumquat/core/tool"
 )
 
 func (a *App) wireKanban() error {
 	a.board = kanban.New(kanban.Parts{
-		DB: a.db, Dir: filepath.Join(a.dataDir, "tasks"), Inbox: a.inbox, Gate: a.tools, Approvals: a.approvals,
+		DB: a.db, Dir: filepath.Join(a.dataDir, "tasks"), Inbox: a.inbox, Gate: a.tools, Approvals: a.approvals, Sources: &a.sources,
 		Agents: a.subagents, Compose: a.chat.Compose, Traces: a.traces, Affords: a.caps.Affords, Log: a.log,
 		Settings: section(a, func(s *Settings) kanban.Settings { return s.Tasks }),
 
@@ -17,7 +16,7 @@ func (a *App) wireKanban() error {
 	})
 	a.config.OnChange(a.board.Wake)
 	a.subagents.Keep = a.board.Delegate
-	a.approvals.Handle(tool.ApprovalAction, a.board.Decided)
+	a.approvals.Handle(kanban.CallAction, a.board.CallDecided)
 	a.approvals.Handle(kanban.RespawnAction, a.board.RespawnDecided)
 	a.chat.Blocks = append(a.chat.Blocks, a.board.Block)
 	a.selector.States = append(a.selector.States, a.board.State)

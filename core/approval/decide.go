@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -22,6 +24,9 @@ const (
 // A refusal is a *locale.Error.
 func (l *Ledger) decide(e entry, d Decision, from message.Address) error {
 	ended := locale.Errorf("这个请求已经处理过或已经过期；需要的话请重新发起", "this request was already decided or has expired; ask again if need be")
+	if e.State == withdrawn {
+		return locale.Errorf("这个请求已经撤销，不会执行：它所属的任务结束了，或消息被撤回了", "this request was withdrawn and will not run: its task ended, or its message was recalled")
+	}
 	if !time.Now().Before(e.Expires) {
 		l.watch()
 		return ended
@@ -55,11 +60,9 @@ func (l *Ledger) settle(e entry, from message.Address) (won bool, err error) {
 		if won = changed > 0; !won {
 			return err
 		}
+		l.launch(tx, e)
 		return l.acknowledge(tx, e, from)
 	})
-	if err == nil && won {
-		l.spawn(func() error { return l.act(e) })
-	}
 	return won, err
 }
 
@@ -97,22 +100,26 @@ func (e entry) title() string {
 	return visible(message.Clip(e.Show[:strings.IndexAny(e.Show+"\n", ends)], 40))
 }
 
-func (l *Ledger) act(e entry) error {
-	report := l.callHandler(e)
-	if l.ctx.Err() != nil && e.granted() && e.Kind != Question {
+func (l *Ledger) act(ctx context.Context, e entry) error {
+	report := l.callHandler(ctx, e)
+	switch {
+	case ctx.Err() == nil || !e.granted() || e.Kind == Question:
+		return l.finish(e, done, report)
+	case errors.Is(context.Cause(ctx), errWithdrawn):
+		return l.finish(e, unknown, locale.Sprintf("「%s」已中止，可能已经执行了一部分。", "“%s” was stopped, and may have run in part.", e.title()).In(l.Language()))
+	default:
 		return nil // cut off by the shutdown: Start reports it
 	}
-	return l.finish(e, done, report)
 }
 
-func (l *Ledger) callHandler(e entry) (report string) {
+func (l *Ledger) callHandler(ctx context.Context, e entry) (report string) {
 	l.mu.Lock()
 	handler := l.handlers[e.Action]
 	l.mu.Unlock()
 	if handler == nil {
 		return locale.Sprintf("「%s」所属的功能已不存在，没有执行。", "The feature behind “%s” is gone, so nothing was run.", e.title()).In(l.Language())
 	}
-	if !mishap.Contain(l.Log, "decision on "+e.Action, func() { report = handler(l.ctx, e.request(), e.decision()) }) {
+	if !mishap.Contain(l.Log, "decision on "+e.Action, func() { report = handler(ctx, e.request(), e.decision()) }) {
 		return l.cutOff(e)
 	}
 	return report
@@ -130,8 +137,8 @@ func (l *Ledger) finish(e entry, progress, report string) error {
 		to, outcome = message.Address{Scope: message.Private(e.Decider)}, inbox.Notice
 	}
 	return l.DB.Write(func(tx *store.Tx) error {
-		if err := tx.Exec("UPDATE approvals SET progress = ?, report = ?, payload = '' WHERE id = ?", progress, report, e.ID); err != nil {
-			return err
+		if found, err := tx.Change("UPDATE approvals SET progress = ?, report = ?, payload = '' WHERE id = ?", progress, report, e.ID); found == 0 {
+			return err // it has been erased, and so must its report be
 		}
 		if err := tx.Exec(`DELETE FROM approvals WHERE id IN
 			(SELECT id FROM approvals WHERE progress IN ('done', 'unknown') AND id != ? ORDER BY id DESC LIMIT -1 OFFSET ?)`, e.ID, maxHistory-1); err != nil {

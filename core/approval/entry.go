@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -12,11 +13,12 @@ import (
 type state string
 
 const (
-	pending  state = "pending"
-	approved state = "approved" // or answered
-	waived   state = "waived"
-	denied   state = "denied"
-	expired  state = "expired"
+	pending   state = "pending"
+	approved  state = "approved" // or answered
+	waived    state = "waived"
+	denied    state = "denied"
+	expired   state = "expired"
+	withdrawn state = "withdrawn" // what it was for was called off
 )
 
 // How far the handler of an ended request has come.
@@ -42,15 +44,16 @@ type entry struct {
 	Report           string
 	Show             string
 	Payload          string // kept as text, since encoding it again would change its bytes
+	From             source.Set
 }
 
 const selectEntries = `SELECT id, code, kind, caller, action, created, expires, console_only,
-	state, progress, decider, answer, report, show, payload FROM approvals `
+	state, progress, decider, answer, report, show, payload, sources FROM approvals `
 
 func (e *entry) insert(tx *store.Tx) (err error) {
-	e.ID, err = tx.Insert(`INSERT INTO approvals (code, kind, caller, action, created, expires, console_only, state, progress, answer, show, payload)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		e.Code, e.Kind, e.Caller, e.Action, e.Created, e.Expires, e.ConsoleOnly, e.State, e.Progress, e.Answer, e.Show, e.Payload)
+	e.ID, err = tx.Insert(`INSERT INTO approvals (code, kind, caller, action, created, expires, console_only, state, progress, answer, show, payload, sources)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		e.Code, e.Kind, e.Caller, e.Action, e.Created, e.Expires, e.ConsoleOnly, e.State, e.Progress, e.Answer, e.Show, e.Payload, append(source.Set{}, e.From...))
 	return err
 }
 
@@ -59,7 +62,7 @@ func (e entry) granted() bool { return e.State == approved || e.State == waived 
 func (e entry) hasChat() bool { return e.Caller.Scope != "" }
 
 func (e entry) request() Request {
-	return Request{Kind: e.Kind, Caller: e.Caller, Action: e.Action, Payload: json.RawMessage(e.Payload), Show: e.Show}
+	return Request{ID: e.ID, Kind: e.Kind, Caller: e.Caller, Action: e.Action, Payload: json.RawMessage(e.Payload), Show: e.Show}
 }
 
 func (e entry) decision() Decision {

@@ -49,13 +49,14 @@ type Ledger struct {
 
 	mu       sync.Mutex
 	handlers map[string]Handler
-	alarm    *time.Timer   // for the next expiry
-	lastStep chan struct{} // closed once every step given to inOrder has run
+	running  map[int64]context.CancelCauseFunc // by request, while its handler runs
+	alarm    *time.Timer                       // for the next expiry
+	lastStep chan struct{}                     // closed once every step given to inOrder has run
 }
 
 // New makes a ledger with no handlers.
 func New(parts Parts) *Ledger {
-	l := &Ledger{Parts: parts, handlers: map[string]Handler{}, lastStep: make(chan struct{})}
+	l := &Ledger{Parts: parts, handlers: map[string]Handler{}, running: map[int64]context.CancelCauseFunc{}, lastStep: make(chan struct{})}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	close(l.lastStep)
 	return l
@@ -77,7 +78,7 @@ func (l *Ledger) Waives(kind Kind, caller message.Caller) bool {
 func (l *Ledger) Submit(r Request) (code string, err error) {
 	now := time.Now()
 	e := entry{
-		Kind: r.Kind, Caller: r.Caller, Action: r.Action, Show: r.Show, Payload: string(r.Payload), Answer: r.Default, State: pending,
+		Kind: r.Kind, Caller: r.Caller, Action: r.Action, Show: r.Show, Payload: string(r.Payload), Answer: r.Default, From: r.From, State: pending,
 		Created: now, Expires: now.Add(cmp.Or(r.Life, time.Duration(l.Settings().ExpiryMinutes)*time.Minute)),
 	}
 	switch {
@@ -88,16 +89,18 @@ func (l *Ledger) Submit(r Request) (code string, err error) {
 	case l.Waives(r.Kind, r.Caller):
 		e.State, e.Progress = waived, started
 	}
-	write := func(tx *store.Tx) error { return l.add(tx, &e) }
+	write := func(tx *store.Tx) error {
+		if err := l.add(tx, &e); err != nil || r.Stored == nil {
+			return err
+		}
+		return r.Stored(tx, e.ID)
+	}
 	if err = l.DB.WriteSync(write); errors.Is(err, errInexact) {
 		e.ConsoleOnly = true
 		err = l.DB.WriteSync(write)
 	}
 	if err != nil {
 		return "", err
-	}
-	if e.State == waived {
-		l.spawn(func() error { return l.act(e) })
 	}
 	l.watch()
 	return e.Code, nil
@@ -115,7 +118,10 @@ func (l *Ledger) add(tx *store.Tx, e *entry) (err error) {
 			return err
 		}
 	}
-	return e.insert(tx)
+	if err = e.insert(tx); e.State == waived {
+		l.launch(tx, *e)
+	}
+	return err
 }
 
 func (l *Ledger) checkRoom(tx *store.Tx, e entry) error {
@@ -146,13 +152,7 @@ func freshCode(tx *store.Tx) (string, error) {
 	}
 }
 
-// spawn runs work in the background, unless the ledger has closed.
-func (l *Ledger) spawn(work func() error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.spawnLocked(work)
-}
-
+// spawnLocked runs work in the background, unless the ledger has closed.
 func (l *Ledger) spawnLocked(work func() error) {
 	if l.ctx.Err() != nil {
 		return
@@ -164,7 +164,7 @@ func (l *Ledger) spawnLocked(work func() error) {
 	})
 }
 
-// inOrder is spawn for brief steps that must run one after another.
+// inOrder runs brief steps in the background, one after another.
 func (l *Ledger) inOrder(step func() error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -77,7 +77,7 @@ func TestRivalDecisionsRunTheHandlerOnceAndHistoryIsBounded(t *testing.T) {
 	l, decisions := open(t)
 	if err := l.DB.Write(func(tx *store.Tx) error {
 		return tx.Exec(`INSERT INTO approvals WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-			SELECT i, i, 'user', '{}', '', 0, 0, 0, 'denied', 'done', '', '', '', '', '' FROM n`, maxHistory+20)
+			SELECT i, i, 'user', '{}', '', 0, 0, 0, 'denied', 'done', '', '', '', '', '', '[]' FROM n`, maxHistory+20)
 	}); err != nil {
 		t.Fatal(err)
 	}

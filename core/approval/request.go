@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
+	"kumquat/core/store"
 )
 
 // Kind says who decides, and how.
@@ -27,6 +29,11 @@ type Request struct {
 	Show    string          // exactly what the approver reads
 	Default string          // the answer to a Question that expires
 	Life    time.Duration   // zero takes the setting
+	From    source.Set      // it is withdrawn when one of these is cancelled or erased
+
+	// Stored, if set, runs in the transaction that stores the request, which its error undoes.
+	Stored func(tx *store.Tx, id int64) error
+	ID     int64 // given to the handler
 }
 
 // Decision is how a Request ended.

@@ -27,7 +27,7 @@ type listed struct {
 	Name     string        `json:"name"`
 	Created  time.Time     `json:"created"`
 	Expires  time.Time     `json:"expires"`
-	State    state         `json:"state" enum:"pending,approved,waived,denied,expired"`
+	State    state         `json:"state" enum:"pending,approved,waived,denied,expired,withdrawn"`
 	Progress string        `json:"progress" doc:"Of the action: empty, started, done or unknown"`
 	By       string        `json:"by"`
 	Answer   string        `json:"answer"`

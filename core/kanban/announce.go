@@ -122,7 +122,7 @@ func (b *Board) conclude(ctx context.Context, id int64) error {
 		if now, err := subtasksOf(tx, id); err != nil || outcome(t, now) != end {
 			return err
 		}
-		if moved, err := move(tx, t.root(), running, end, ""); !moved {
+		if moved, err := b.moveIn(tx, t.root(), running, end, ""); !moved {
 			return err
 		}
 		return b.announce(tx, t, text, enclosed)
@@ -133,11 +133,11 @@ func (b *Board) relay(w *waiter, t tree, end state, report string) error {
 	result := stillGoing
 	defer func() { w.result <- result }()
 	err := b.DB.Write(func(tx *store.Tx) error {
+		if _, err := b.moveIn(tx, t.root(), running, end, ""); err != nil {
+			return err
+		}
 		if t.plain() { // the turn's transcript is its only record
 			return b.remove(tx, "id = ?", t.ID)
-		}
-		if _, err := move(tx, t.root(), running, end, ""); err != nil {
-			return err
 		}
 		return setDelivery(tx, t, relayed)
 	})

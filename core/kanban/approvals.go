@@ -3,47 +3,68 @@ package kanban
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"reflect"
-	"slices"
+	"errors"
 
 	"kumquat/core/approval"
 	"kumquat/core/llm"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 )
 
-// hold is a call that may have gone to the ledger. It is stored before the call
-// begins, so that no decision can come before it.
+// CallAction is the action of the approvals that CallDecided handles.
+const CallAction = "task_call"
+
+// hold is a subtask's call that went to the ledger. It is stored together with its approval.
 type hold struct {
-	Tree            int64
-	Subtask, Step   int
-	Tool, Arguments string
-	Result          string
+	Tree          int64
+	Subtask, Step int
+	Approval      int64
+	Tool, Result  string
 }
 
-const selectHolds = "SELECT tree, subtask, step, tool, arguments, result FROM task_holds "
+const selectHolds = "SELECT tree, subtask, step, approval, tool, result FROM task_holds "
 
-// hold keeps the holds in step with a batch of calls, whose results begin at first.
-// A plain delegation has none: a turn waits for it, so it reports that the call is waiting.
-func (w *worker) hold(tx *store.Tx, first int, calls []llm.Call, results []llm.Message) (held bool, err error) {
-	for i, call := range calls {
-		switch t := w.Gate.Find(call.Name); {
-		case w.tree.plain() || t == nil || t.Approval == nil:
-		case results[i].Text == "":
-			err = cmp.Or(err, tx.Exec("INSERT OR IGNORE INTO task_holds VALUES (?, ?, ?, ?, ?, '')", w.at.Tree, w.at.Subtask, first+i, call.Name, call.Arguments))
-		case w.run.Session.Submitted(call):
-			held = true
-		default:
-			err = cmp.Or(err, tx.Exec("DELETE FROM task_holds WHERE tree = ? AND subtask = ? AND step = ?", w.at.Tree, w.at.Subtask, first+i))
+// adopt ties a request to the tree, and has the subtask wait for the result of a call of its own.
+// A plain delegation does not wait: a turn waits for it, so it reports that the call is waiting.
+func (w *worker) adopt(request *approval.Request, call *llm.Call) {
+	held := call != nil && !w.tree.plain()
+	if request.From = request.From.With(source.Task.Ref(w.tree.ID)); held {
+		request.Action = CallAction
+	}
+	request.Stored = func(tx *store.Tx, id int64) error {
+		if wanted, err := isWanted(tx, w.at); !wanted {
+			return cmp.Or(err, tool.Refuse("任务已经结束。"))
+		}
+		if !held {
+			return nil
+		}
+		return w.hold(tx, *call, id)
+	}
+}
+
+// hold gives the approval its call's place among the saved steps. Calls that are alike in all take their places in turn.
+func (w *worker) hold(tx *store.Tx, call llm.Call, id int64) error {
+	steps, err := savedSteps(tx, w.at)
+	if err != nil {
+		return err
+	}
+	first, calls := lastBatch(steps)
+	for i, c := range calls {
+		if c.ID != call.ID || c.Name != call.Name || c.Arguments != call.Arguments {
+			continue
+		}
+		if added, err := tx.Change("INSERT OR IGNORE INTO task_holds (tree, subtask, step, approval, tool) VALUES (?, ?, ?, ?, ?)",
+			w.at.Tree, w.at.Subtask, first+i, id, call.Name); added > 0 || err != nil {
+			return err
 		}
 	}
-	return held, err
+	return tool.Refuse("这一步已经重新开始。")
 }
 
 // restore loads the saved steps, with the results of approved calls in their places.
 func (w *worker) restore() (err error) {
-	if w.run.Steps, err = store.One[[]llm.Message](w.DB, "SELECT steps FROM subtasks WHERE tree = ? AND number = ?", w.at.Tree, w.at.Subtask); err != nil {
+	if w.run.Steps, err = savedSteps(w.DB, w.at); err != nil {
 		return err
 	}
 	holds, err := store.All[hold](w.DB, selectHolds+"WHERE tree = ? AND subtask = ? AND step < ?", w.at.Tree, w.at.Subtask, len(w.run.Steps))
@@ -65,37 +86,52 @@ func (b *Board) release(at place) error {
 	return err
 }
 
-// Decided handles the gate's approvals. A subtask's call gives its result to the subtask, and any other reports as usual.
-func (b *Board) Decided(ctx context.Context, request approval.Request, decision approval.Decision) (report string) {
-	h, found, err := b.holdFor(request)
+// dropHolds withdraws what a subtask that has ended was still waiting for.
+func (b *Board) dropHolds(tx *store.Tx, at place) error {
+	open, err := store.All[hold](tx, selectHolds+"WHERE tree = ? AND subtask = ? AND result = ''", at.Tree, at.Subtask)
+	for _, h := range open {
+		err = errors.Join(err, b.Approvals.Withdraw(tx, h.Approval))
+	}
+	return errors.Join(err, tx.Exec("DELETE FROM task_holds WHERE tree = ? AND subtask = ?", at.Tree, at.Subtask))
+}
+
+// closeBrokenHolds runs at a start. The ledger never repeats a call that it had begun, so no result will come for one.
+func (b *Board) closeBrokenHolds(tx *store.Tx) error {
+	open, err := store.All[hold](tx, selectHolds+"WHERE result = ''")
+	for _, h := range open {
+		waits, failure := b.Approvals.Waits(tx, h.Approval)
+		if failure == nil && !waits {
+			failure = tx.Exec("UPDATE task_holds SET result = ? WHERE approval = ? AND result = ''", tool.Interrupted, h.Approval)
+		}
+		err = errors.Join(err, failure)
+	}
+	return err
+}
+
+// CallDecided runs a subtask's approved call and gives it the result. A call that is not approved fails the subtask.
+func (b *Board) CallDecided(ctx context.Context, request approval.Request, decision approval.Decision) (report string) {
+	h, found, err := store.Find[hold](b.DB, selectHolds+"WHERE approval = ?", request.ID)
 	if err != nil {
 		return b.unrecorded(err)
 	}
 	if !found {
-		return b.Gate.Decided(ctx, request, decision)
+		return ""
 	}
 	at, result, kind := place{h.Tree, h.Subtask}, h.Tool+" 没有得到批准", "denied"
-	wanted, err := store.One[bool](b.DB, "SELECT "+unended+" FROM subtasks WHERE tree = ? AND number = ?", at.Tree, at.Subtask)
-	switch {
-	case err != nil:
-		return b.unrecorded(err)
-	case decision.Approved && wanted:
+	if decision.Approved {
 		if result, kind = b.Gate.Decided(ctx, request, decision), "approved"; ctx.Err() != nil {
 			result = tool.Interrupted
 		}
-	case decision.Approved:
-		report = "这一步所属的任务已经结束，" + h.Tool + " 没有执行。"
 	}
 	if err := b.change(func(tx *store.Tx) error {
-		err := tx.Exec("UPDATE task_holds SET result = ? WHERE tree = ? AND subtask = ? AND step = ?", result, h.Tree, h.Subtask, h.Step)
-		if err != nil || !wanted {
+		if wanted, err := tx.Change("UPDATE task_holds SET result = ? WHERE approval = ?", result, request.ID); wanted == 0 {
 			return err
 		}
 		if err := record(tx, at, kind, h.Tool); err != nil || decision.Approved {
 			return err
 		}
 		for _, from := range []state{pending, running, waiting} {
-			if moved, err := move(tx, at, from, failed, result); moved || err != nil {
+			if moved, err := b.moveIn(tx, at, from, failed, result); moved || err != nil {
 				return err
 			}
 		}
@@ -103,44 +139,10 @@ func (b *Board) Decided(ctx context.Context, request approval.Request, decision 
 	}); err != nil {
 		return b.unrecorded(err)
 	}
-	return report
+	return ""
 }
 
 func (b *Board) unrecorded(err error) string {
 	b.Log.Error("cannot act on an approval; check the disk space", "error", err)
 	return "数据库出错，这次审批没能处理完；请检查磁盘空间。"
-}
-
-func (b *Board) holdFor(request approval.Request) (h hold, found bool, err error) {
-	var call struct {
-		Name      string
-		Arguments map[string]any
-	}
-	if err := json.Unmarshal(request.Payload, &call); err != nil {
-		return h, false, err
-	}
-	holds, err := store.All[hold](b.DB, selectHolds+`WHERE result = '' AND tool = ? AND tree IN
-		(SELECT id FROM task_trees WHERE scope = ? AND user_id = ?) ORDER BY rowid`, call.Name, request.Caller.Scope, request.Caller.UserID)
-	i := slices.IndexFunc(holds, func(h hold) bool { return h.became(call.Arguments) })
-	if i < 0 {
-		return h, false, err
-	}
-	return holds[i], true, nil
-}
-
-// became reports whether these are the hold's arguments after the gate, which adds defaults and mends types.
-func (h hold) became(used map[string]any) bool {
-	var given map[string]any
-	if json.Unmarshal([]byte(h.Arguments), &given) != nil {
-		return false
-	}
-	for key, value := range given {
-		switch value.(type) {
-		case string, float64, bool:
-			if reflect.TypeOf(value) == reflect.TypeOf(used[key]) && value != used[key] {
-				return false
-			}
-		}
-	}
-	return true
 }

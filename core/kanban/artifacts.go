@@ -119,6 +119,15 @@ func (b *Board) remove(tx *store.Tx, where string, args ...any) error {
 	if len(ids) == 0 {
 		return err
 	}
+	for _, id := range ids {
+		open, err := isWanted(tx, place{Tree: id})
+		if open {
+			err = b.callOff(tx, id)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	tx.After(func() {
 		for _, id := range ids {
 			if err := os.RemoveAll(b.folder(id)); err != nil {

@@ -12,6 +12,7 @@ import (
 	"kumquat/core/inbox"
 	"kumquat/core/llm"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/subagent"
 	"kumquat/core/tool"
@@ -37,6 +38,7 @@ type Parts struct {
 	Inbox     *inbox.Inbox
 	Gate      *tool.Gate
 	Approvals *approval.Ledger
+	Sources   *source.Registry
 	Agents    *subagent.Runner
 	Compose   func(context.Context, chat.Errand) (string, error)
 	Traces    *trace.Recorder

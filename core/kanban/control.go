@@ -8,6 +8,8 @@ import (
 
 	"kumquat/core/approval"
 	"kumquat/core/locale"
+	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -29,7 +31,7 @@ func (b *Board) control(t tree, action, by string, trusted bool) (string, error)
 	err := b.change(func(tx *store.Tx) (err error) {
 		stuck = nil
 		if t.State != to {
-			moved, err := move(tx, t.root(), t.State, to, by)
+			moved, err := b.moveIn(tx, t.root(), t.State, to, by)
 			if err == nil && !moved {
 				err = locale.Errorf("任务的状态刚刚变了，请再看一次", "the task has just changed; look again")
 			}
@@ -37,8 +39,12 @@ func (b *Board) control(t tree, action, by string, trusted bool) (string, error)
 				return err
 			}
 		}
-		if to == running {
-			stuck, err = respawn(tx, t, trusted)
+		switch to {
+		case running:
+			stuck, err = b.respawn(tx, t, trusted)
+		case cancelled:
+			err = b.announce(tx, t, cancelNotice(t).In(b.Agents.Language()), nil)
+		default:
 		}
 		return err
 	})
@@ -49,7 +55,7 @@ func (b *Board) control(t tree, action, by string, trusted bool) (string, error)
 		at := place{t.ID, s.Number}
 		payload, _ := json.Marshal(at) // two numbers
 		if _, err := b.Approvals.Submit(approval.Request{
-			Kind: approval.Master, Caller: t.Caller, Action: RespawnAction, Payload: payload,
+			Kind: approval.Master, Caller: t.Caller, Action: RespawnAction, Payload: payload, From: source.Task.Set(t.ID),
 			Show: fmt.Sprintf("再次重试 %s\n已经重试 %d 次：%s\n上次失败：%s", t.name(s.Number), s.Respawns, s.Goal, s.Problem),
 		}); err != nil {
 			_, undone := b.move(at, waiting, failed, locale.Of(err).Zh)
@@ -59,11 +65,21 @@ func (b *Board) control(t tree, action, by string, trusted bool) (string, error)
 	if len(stuck) > 0 {
 		return "有子任务重试太多次，要等主人批准后才会继续。", nil
 	}
+	if to == cancelled {
+		return fmt.Sprintf("任务 %d 现在是 %s，已经通知这个会话，不必重复。", t.Number, to), nil
+	}
 	return fmt.Sprintf("任务 %d 现在是 %s。", t.Number, to), nil
 }
 
+func cancelNotice(t tree) locale.Text {
+	if t.Errand != nil { // its goal is the model's note to a sub-agent
+		return locale.Sprintf("后台任务 %d 已取消。", "Background task %d was cancelled.", t.Number)
+	}
+	return locale.Sprintf("任务 %d「%s」已取消。", "Task %d, “%s”, was cancelled.", t.Number, message.OneLine(message.Clip(t.Goal, 40)))
+}
+
 // respawn queues the failed subtasks afresh, and gives those that must first be approved.
-func respawn(tx *store.Tx, t tree, trusted bool) (stuck []subtask, err error) {
+func (b *Board) respawn(tx *store.Tx, t tree, trusted bool) (stuck []subtask, err error) {
 	all, err := subtasksOf(tx, t.ID)
 	for _, s := range all {
 		if s.State != failed {
@@ -73,10 +89,9 @@ func respawn(tx *store.Tx, t tree, trusted bool) (stuck []subtask, err error) {
 		if s.Respawns >= freeRespawns && !trusted {
 			to, stuck = waiting, append(stuck, s)
 		}
-		_, failure := move(tx, place{t.ID, s.Number}, failed, to, "重试")
+		_, failure := b.moveIn(tx, place{t.ID, s.Number}, failed, to, "重试")
 		err = errors.Join(err, failure,
-			tx.Exec("UPDATE subtasks SET respawns = respawns + 1 WHERE tree = ? AND number = ?", t.ID, s.Number),
-			tx.Exec("DELETE FROM task_holds WHERE tree = ? AND subtask = ?", t.ID, s.Number))
+			tx.Exec("UPDATE subtasks SET respawns = respawns + 1 WHERE tree = ? AND number = ?", t.ID, s.Number))
 	}
 	return stuck, err
 }

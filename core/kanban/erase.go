@@ -104,7 +104,7 @@ func (b *Board) blankTree(tx *store.Tx, tree int64, words *strings.Replacer) err
 	}
 	// A worker may have read the words. It stops at its next save, and another goes on from what is left.
 	for _, s := range open {
-		_, failure := move(tx, place{tree, s.Number}, running, pending, "引用的消息已删除")
+		_, failure := b.moveIn(tx, place{tree, s.Number}, running, pending, "引用的消息已删除")
 		err = errors.Join(err, failure, tx.Exec("UPDATE subtasks SET steps = ? WHERE tree = ? AND number = ?", chat.WithoutResults(s.Steps), tree, s.Number))
 	}
 	tx.After(b.Wake)

@@ -42,13 +42,7 @@ func (b *Board) Start() error {
 		_, failure := b.move(at, running, pending, "重启后继续")
 		err = errors.Join(err, failure)
 	}
-	// The ledger never repeats a call that it had begun, so no decision will come for these.
-	return errors.Join(err, b.DB.Write(func(tx *store.Tx) error {
-		return tx.Exec(`UPDATE task_holds SET result = ? WHERE result = '' AND NOT EXISTS (
-			SELECT 1 FROM approvals a, task_trees t WHERE t.id = tree AND a.state = 'pending' AND a.action = ?
-			AND a.caller ->> 'scope' = t.scope AND a.caller ->> 'user_id' = t.user_id AND instr(a.payload, json_quote(tool)))`,
-			tool.Interrupted, tool.ApprovalAction)
-	}))
+	return errors.Join(err, b.DB.Write(b.closeBrokenHolds))
 }
 
 // Run starts whatever is ready, each time that something changes, until ctx ends.
@@ -96,24 +90,29 @@ func (d *dispatcher) advance() error {
 	return err
 }
 
-// stopUnwanted interrupts the work on subtasks that were cancelled or erased.
+// stopUnwanted interrupts the work on trees and subtasks that were cancelled or erased, and tells the turns that wait for them.
 func (d *dispatcher) stopUnwanted() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for id := range d.calls {
-		if open, err := store.One[bool](d.DB, "SELECT EXISTS (SELECT 1 FROM task_trees WHERE id = ? AND "+isOpen+")", id); err == nil && !open {
-			delete(d.calls, id)
-		}
-	}
-	for at, j := range d.jobs {
-		if at.Subtask <= 0 {
+		if wanted, err := isWanted(d.DB, place{Tree: id}); err != nil {
+			return err
+		} else if wanted {
 			continue
 		}
-		wanted, err := store.One[bool](d.DB, "SELECT EXISTS (SELECT 1 FROM subtasks WHERE tree = ? AND number = ? AND "+unended+")", at.Tree, at.Subtask)
-		if err != nil {
-			return err
+		if w := d.waiters[id]; w != nil {
+			w.result <- func() (string, error) { return "", tool.Refuse("这个任务已经取消，不要再发起。") }
 		}
-		if !wanted {
+		delete(d.waiters, id)
+		delete(d.calls, id)
+	}
+	for at, j := range d.jobs {
+		if at.Subtask == delivering {
+			continue
+		}
+		if wanted, err := isWanted(d.DB, at); err != nil {
+			return err
+		} else if !wanted {
 			j.cancel()
 		}
 	}

@@ -1,11 +1,14 @@
 package kanban
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"kumquat/core/llm"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -84,6 +87,18 @@ func subtasksOf(q store.Querier, tree int64) ([]subtask, error) {
 	return store.All[subtask](q, "SELECT number, goal, agent, needs, state, problem, respawns FROM subtasks WHERE tree = ? ORDER BY number", tree)
 }
 
+func savedSteps(q store.Querier, at place) ([]llm.Message, error) {
+	return store.One[[]llm.Message](q, "SELECT steps FROM subtasks WHERE tree = ? AND number = ?", at.Tree, at.Subtask)
+}
+
+// isWanted reports whether a subtask or root is still there and has not ended.
+func isWanted(q store.Querier, at place) (bool, error) {
+	if at.Subtask == 0 {
+		return store.One[bool](q, "SELECT EXISTS (SELECT 1 FROM task_trees WHERE id = ? AND "+isOpen+")", at.Tree)
+	}
+	return store.One[bool](q, "SELECT EXISTS (SELECT 1 FROM subtasks WHERE tree = ? AND number = ? AND "+unended+")", at.Tree, at.Subtask)
+}
+
 func (s subtask) ready(all []subtask) bool {
 	return s.State == pending && !slices.ContainsFunc(s.Needs, func(n int) bool { return all[n-1].State != completed })
 }
@@ -101,8 +116,8 @@ func record(tx *store.Tx, at place, kind, text string) error {
 	return tx.Exec("INSERT INTO task_events (tree, subtask, time, kind, text) VALUES (?, ?, ?, ?, ?)", at.Tree, at.Subtask, now, kind, message.Clip(text, 500))
 }
 
-// move changes the state of a subtask or root if it is still from, and logs that.
-func move(tx *store.Tx, at place, from, to state, why string) (moved bool, err error) {
+// moveIn changes the state of a subtask or root if it is still from, and logs that.
+func (b *Board) moveIn(tx *store.Tx, at place, from, to state, why string) (moved bool, err error) {
 	var changed int64
 	if at.Subtask == 0 {
 		changed, err = tx.Change("UPDATE task_trees SET state = ? WHERE id = ? AND state = ?", to, at.Tree, from)
@@ -113,17 +128,26 @@ func move(tx *store.Tx, at place, from, to state, why string) (moved bool, err e
 	if changed == 0 {
 		return false, err
 	}
-	if at.Subtask == 0 && to.ended() {
-		if err := tx.Exec("UPDATE subtasks SET state = 'cancelled', steps = '[]' WHERE tree = ? AND "+unended, at.Tree); err != nil {
-			return false, err
-		}
+	switch {
+	case at.Subtask > 0 && to.ended():
+		err = b.dropHolds(tx, at)
+	case to == cancelled || to == failed:
+		err = b.callOff(tx, at.Tree)
 	}
-	return true, record(tx, at, string(to), why)
+	return true, errors.Join(err, record(tx, at, string(to), why))
+}
+
+// callOff cancels what is left of a tree, and whatever waits or runs for it elsewhere.
+func (b *Board) callOff(tx *store.Tx, tree int64) error {
+	return errors.Join(
+		tx.Exec("UPDATE subtasks SET state = 'cancelled', steps = '[]' WHERE tree = ? AND "+unended, tree),
+		tx.Exec("DELETE FROM task_holds WHERE tree = ?", tree),
+		b.Sources.Withdraw(tx, source.Withdrawal{Why: source.Cancelled, Refs: source.Task.Set(tree)}))
 }
 
 func (b *Board) move(at place, from, to state, why string) (moved bool, err error) {
 	err = b.change(func(tx *store.Tx) (err error) {
-		moved, err = move(tx, at, from, to, why)
+		moved, err = b.moveIn(tx, at, from, to, why)
 		return err
 	})
 	return moved && err == nil, err

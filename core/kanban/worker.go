@@ -55,7 +55,7 @@ func (b *Board) perform(ctx context.Context, t tree, s subtask) error {
 	w := &worker{Board: b, tree: t, at: place{t.ID, s.Number}}
 	var claimed bool
 	if err := b.DB.Write(func(tx *store.Tx) (err error) {
-		if _, err = move(tx, w.at, pending, running, s.Agent); err == nil {
+		if _, err = b.moveIn(tx, w.at, pending, running, s.Agent); err == nil {
 			claimed, err = store.One[bool](tx, "SELECT EXISTS (SELECT 1 FROM subtasks WHERE tree = ? AND number = ? AND state = 'running')", t.ID, s.Number)
 		}
 		return err
@@ -151,6 +151,7 @@ func (w *worker) prepare(s subtask) (err error) {
 	}
 	w.run = w.Agents.Prepare(w.parent(s), task)
 	w.run.Save = w.save
+	w.run.Session.Adopt(w.adopt)
 	w.equip(w.run.Session, profile.Tools)
 	return nil
 }
@@ -212,11 +213,8 @@ func (w *worker) mayGoOn() error {
 
 // save stores the steps. A run is stopped only once its calls have begun, so that none is left in doubt.
 func (w *worker) save(steps []llm.Message) error {
-	first := len(steps)
-	for steps[first-1].Role == llm.ToolResult {
-		first--
-	}
-	calls, results := steps[first-1].Calls, steps[first:]
+	first, calls := lastBatch(steps)
+	results := steps[first:]
 	beginning := !slices.ContainsFunc(results, func(m llm.Message) bool { return m.Text != "" })
 	var tokens int64
 	if beginning {
@@ -243,7 +241,7 @@ func (w *worker) save(steps []llm.Message) error {
 				return err
 			}
 		}
-		held, err = w.hold(tx, first, calls, results)
+		held, err = store.One[bool](tx, "SELECT EXISTS (SELECT 1 FROM task_holds WHERE tree = ? AND subtask = ? AND step >= ?)", w.at.Tree, w.at.Subtask, first)
 		return err
 	})
 	switch {
@@ -256,6 +254,16 @@ func (w *worker) save(steps []llm.Message) error {
 	default:
 		return w.mayGoOn()
 	}
+}
+
+// lastBatch gives the calls that the model made last, and where their results begin.
+func lastBatch(steps []llm.Message) (first int, calls []llm.Call) {
+	for i, step := range slices.Backward(steps) {
+		if step.Role != llm.ToolResult {
+			return i + 1, step.Calls
+		}
+	}
+	return 0, nil
 }
 
 // violations counts the writes aimed outside the workspace since the last one that was not.
@@ -301,7 +309,7 @@ func (w *worker) complete(answer string, cited []artifact) error {
 		return err
 	}
 	return w.change(func(tx *store.Tx) error {
-		if moved, err := move(tx, w.at, running, completed, ""); !moved {
+		if moved, err := w.moveIn(tx, w.at, running, completed, ""); !moved {
 			return err
 		}
 		err := result.insert(tx, w.at.Tree)

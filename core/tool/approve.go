@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"slices"
 
 	"kumquat/core/approval"
 	"kumquat/core/inbox"
 	"kumquat/core/llm"
 	"kumquat/core/locale"
+	"kumquat/core/source"
 )
 
 // ApprovalAction is the action of the approvals that Gate.Decided handles.
@@ -35,11 +35,11 @@ func (n Need) shown(t *Tool, arguments json.RawMessage) string {
 	return t.Name + " " + readableJSON(decoded, "  ")
 }
 
-func (s *Session) askApproval(t *Tool, arguments json.RawMessage, need Need) (string, error) {
-	_, err := s.gate.Approvals.Submit(approval.Request{
-		Kind: need.Kind, Caller: s.Caller, Action: ApprovalAction, Show: need.shown(t, arguments),
+func (s *Session) askApproval(t *Tool, arguments json.RawMessage, need Need, call *llm.Call) (string, error) {
+	err := s.submit(approval.Request{
+		Kind: need.Kind, Action: ApprovalAction, Show: need.shown(t, arguments),
 		Payload: json.RawMessage(readableJSON(storedCall{t.Name, arguments}, "")),
-	})
+	}, call)
 	if err != nil {
 		return "", err
 	}
@@ -50,21 +50,26 @@ func (s *Session) askApproval(t *Tool, arguments json.RawMessage, need Need) (st
 	return "尚未执行，正在等待批准。系统已经把详情发给审批人，批准后会自动执行并报告结果。不要重复调用。", nil
 }
 
-// Submitted reports whether this call of the run went to the ledger, so that its real result is still to come.
-func (s *Session) Submitted(call llm.Call) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Contains(s.submitted, callKey(call))
-}
+// Adopter may change each request for approval before it is stored. call is the model's
+// call that needs it, or nil if a tool, or work that was handed on, asks.
+type Adopter func(request *approval.Request, call *llm.Call)
 
-func (s *Session) markSubmitted(call llm.Call) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.submitted = append(s.submitted, callKey(call))
-}
+// Adopt shows the requests of a new session, and of its children, to the work that they belong to.
+func (s *Session) Adopt(adopter Adopter) { s.adopter = adopter }
 
-// callKey is more than the id, which some providers repeat.
-func callKey(call llm.Call) string { return call.ID + " " + call.Name + " " + call.Arguments }
+// Submit stores a request on the caller's behalf. It is withdrawn with the line or the work that it came from.
+func (s *Session) Submit(request approval.Request) error { return s.submit(request, nil) }
+
+func (s *Session) submit(request approval.Request, call *llm.Call) error {
+	if request.Caller = s.Caller; s.ID != 0 {
+		request.From = source.Line.Set(s.ID)
+	}
+	if s.adopter != nil {
+		s.adopter(&request, call)
+	}
+	_, err := s.gate.Approvals.Submit(request)
+	return err
+}
 
 // Decided runs an approved call, with its caller's rights as they are now.
 func (g *Gate) Decided(ctx context.Context, request approval.Request, decision approval.Decision) (report string) {

@@ -53,10 +53,7 @@ func (s *Session) call(ctx context.Context, call llm.Call) (string, error) {
 	if t := s.gate.Find(call.Name); t != nil {
 		s.List(t, Reason{Pool: Called})
 	}
-	text, submitted, err := s.try(ctx, call.Name, json.RawMessage(call.Arguments))
-	if submitted {
-		s.markSubmitted(call)
-	}
+	text, err := s.try(ctx, call.Name, json.RawMessage(call.Arguments), &call)
 	if err != nil && ctx.Err() != nil {
 		return Interrupted, err
 	}
@@ -69,21 +66,18 @@ func (s *Session) call(ctx context.Context, call llm.Call) (string, error) {
 
 // Try runs a call through every check of the gate.
 func (s *Session) Try(ctx context.Context, name string, arguments json.RawMessage) (string, error) {
-	text, _, err := s.try(ctx, name, arguments)
-	return text, err
+	return s.try(ctx, name, arguments, nil)
 }
 
-func (s *Session) try(ctx context.Context, name string, arguments json.RawMessage) (text string, submitted bool, err error) {
+func (s *Session) try(ctx context.Context, name string, arguments json.RawMessage, call *llm.Call) (string, error) {
 	t, arguments, need, err := s.admit(ctx, name, arguments)
 	if err != nil {
-		return "", false, err
+		return "", err
 	}
 	if need != (Need{}) {
-		text, err = s.askApproval(t, arguments, need)
-		return text, err == nil, err
+		return s.askApproval(t, arguments, need, call)
 	}
-	text, err = s.run(ctx, t, arguments)
-	return text, false, err
+	return s.run(ctx, t, arguments)
 }
 
 // admit makes the checks that come before approval, and gives the arguments as they will be used.

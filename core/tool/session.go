@@ -5,7 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"kumquat/core/approval"
 	"kumquat/core/inbox"
+	"kumquat/core/llm"
 	"kumquat/core/message"
 )
 
@@ -35,6 +37,7 @@ type Session struct {
 	lent  []string // Self tools that it may call as a sub-agent
 	bar   string   // when set, why every call is refused
 
+	adopter   Adopter
 	holding   bool // see Hold
 	past      Past
 	selection sync.Once
@@ -49,7 +52,6 @@ type Session struct {
 	presented []string // descriptions of the messages that tools have sent
 	delivered bool
 	held      []string
-	submitted []string // see callKey
 }
 
 // Open starts a session for the line that prompted it. Work that no message
@@ -62,6 +64,9 @@ func (g *Gate) Open(line *inbox.Line, agent Agent) *Session {
 func (s *Session) Child(agent Agent) *Session {
 	child := s.gate.Open(s.Line, agent)
 	child.depth = s.depth + 1
+	if adopter := s.adopter; adopter != nil {
+		child.adopter = func(request *approval.Request, _ *llm.Call) { adopter(request, nil) }
+	}
 	if s.Agent == Sub {
 		child.Agent = Sub // so that handing work on never regains the right to message people
 	}

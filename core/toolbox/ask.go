@@ -51,8 +51,8 @@ func (a Asker) ask(_ context.Context, s *tool.Session, q question) (string, erro
 	if err != nil {
 		return "", err
 	}
-	if _, err := a.Ledger.Submit(approval.Request{
-		Kind: approval.Question, Caller: s.Caller, Action: askTool, Payload: payload, Show: show, Default: q.Default,
+	if err := s.Submit(approval.Request{
+		Kind: approval.Question, Action: askTool, Payload: payload, Show: show, Default: q.Default,
 	}); err != nil {
 		return "", tool.Refusal(locale.Of(err).Zh)
 	}

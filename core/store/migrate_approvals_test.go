@@ -1,0 +1,53 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"testing"
+	"testing/fstest"
+)
+
+func TestWaitingCallsOfFormat32FindTheirApprovalsOrLoseThem(t *testing.T) {
+	const rows = `
+		CREATE TABLE calls AS SELECT column1 AS id, column2 AS state, column3 AS command FROM
+			(VALUES (1, 'waiting_approval', 'own'), (2, 'cancelled', 'ended'), (3, 'waiting_approval', 'twin'), (4, 'waiting_approval', 'twin'), (5, '', 'no task'));
+		INSERT INTO approvals (id, code, kind, caller, action, created, expires, console_only, state, progress, answer, show, payload)
+			SELECT 10 + id, id, 'master', '{"scope":"group:1","user_id":"7"}', 'tool', 0, 0, 0, 'pending', '', '', '',
+			json_object('name', 'sh', 'arguments', json_object('command', command, 'timeout', 30)) FROM calls;
+		DELETE FROM calls WHERE state = '';
+		INSERT INTO task_trees (id, scope, number, user_id, caller, goal, policy, errand, state, updated)
+			SELECT id, 'group:1', id, '7', '{}', '', '', 'null', 'running', 0 FROM calls;
+		INSERT INTO subtasks (tree, number, goal, agent, needs, state) SELECT id, 1, '', '', '[]', state FROM calls;
+		INSERT INTO task_holds SELECT id, 1, 1, 'sh', json_object('command', command), '' FROM calls;
+		DROP TABLE calls;`
+	dir, old := t.TempDir(), fstest.MapFS{}
+	steps, _ := fs.Glob(migrations, "migrations/*")
+	for _, name := range steps[:32] {
+		script, _ := migrations.ReadFile(name)
+		old[name] = &fstest.MapFile{Data: script}
+	}
+	old[steps[31]].Data = append(old[steps[31]].Data, rows...)
+	path := filepath.Join(dir, FileName)
+	if err := loadSQLite(dir); err != nil {
+		t.Fatal(err)
+	}
+	p, err := openPool(path, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(migrate(p, path, old, nil), p.conns.Close()); err != nil {
+		t.Fatal(err)
+	}
+	db, err := Open(dir, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := All[string](db, `SELECT concat_ws(' ', a.id, state, action, sources, tree) FROM approvals a LEFT JOIN task_holds ON approval = a.id ORDER BY a.id`)
+	want := []string{`11 pending task_call ["task:1"] 1`, "12 withdrawn tool []", "13 withdrawn tool []", "14 withdrawn tool []", "15 pending tool []"}
+	if err = errors.Join(err, db.Close()); err != nil || !slices.Equal(got, want) {
+		t.Errorf("%q (%v)", got, err)
+	}
+}
