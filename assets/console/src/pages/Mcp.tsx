@@ -174,14 +174,12 @@ function ServerCard({ server, onSaved }: { server: Server; onSaved: () => unknow
   const [tone, state] = states[server.state];
 
   async function remove() {
-    const text = t("它的设置、密钥和工具都会删除。", "Its settings, keys and tools will be gone.");
+    const text = t("它的设置、密钥、工具和权限都会删除。", "Its settings, keys, tools and rules will be gone.");
     if (
       !(await confirm({ title: t(`删除 ${server.id}？`, `Delete ${server.id}?`), text, action: t("删除", "Delete") }))
     )
       return;
-    // A later server of this name must not inherit opened tools.
-    const paths = [rule.path, ...server.tools.map((tool) => toolRule(tool.id).path)];
-    await saveSettings(paths.map((path) => ({ path, value: null })));
+    await saveSettings([{ path: rule.path, value: null }]);
     await onSaved();
   }
 

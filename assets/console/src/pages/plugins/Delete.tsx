@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { api, Button, Dialog, go, Switch, t } from "../../kit";
+import { api, Button, Dialog, go, refreshSettings, Switch, t } from "../../kit";
 import { routeOf } from "./plugin";
 
 export function Delete({ id, onClose }: { id: string; onClose: () => void }) {
@@ -7,6 +7,7 @@ export function Delete({ id, onClose }: { id: string; onClose: () => void }) {
 
   async function remove() {
     await api.delete(routeOf(id), { data: String(data) });
+    await refreshSettings();
     go("plugins");
   }
 
@@ -14,8 +15,8 @@ export function Delete({ id, onClose }: { id: string; onClose: () => void }) {
     <Dialog title={t(`删除 ${id}？`, `Delete ${id}?`)} onClose={onClose}>
       <p class="muted">
         {t(
-          "它的代码会被删除，无法恢复。只想停用的话，关掉开关即可。",
-          "Its code is deleted for good. To only stop it, switch it off.",
+          "它的代码、设置、密钥和权限都会删除，无法恢复。只想停用的话，关掉开关即可。",
+          "Its code, settings, keys and rules are deleted for good. To only stop it, switch it off.",
         )}
       </p>
       <Switch

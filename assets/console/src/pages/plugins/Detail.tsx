@@ -148,7 +148,13 @@ const About = ({ plugin: { tools, commands, permissions } }: { plugin: Plugin })
         <Names title={t("命令", "Commands")} names={commands?.map(({ name }) => name)} />
       </div>
     </Card>
-    <Card title={t("权限", "Permissions")} help={t("没有列出的，它都做不了。", "It can do nothing beyond these.")}>
+    <Card
+      title={t("权限", "Permissions")}
+      help={t(
+        "任何插件都能读取和回复消息，读写记忆和知识库，设定时任务，调用模型，以使用者的权限调用工具。",
+        "Any plugin can read and answer messages, read and write memory and knowledge, set schedules, call the model, and use tools with its user's rights.",
+      )}
+    >
       <div>
         <Names
           title={t("访问网站", "Sites it may reach")}
@@ -158,6 +164,13 @@ const About = ({ plugin: { tools, commands, permissions } }: { plugin: Plugin })
         <Names
           title={t("给其他聊天发消息", "Other chats it may message")}
           names={permissions.other_chats ? [t("任何聊天", "Any chat")] : []}
+        />
+        <Names
+          title={t("管理群", "Moderation")}
+          names={[
+            permissions.mute && t("禁言群成员", "Mutes members"),
+            permissions.recall && t("撤回消息", "Recalls messages"),
+          ].filter((name) => name !== false)}
         />
         {permissions.personas && (
           <Names title={t("新建和修改角色", "Personas it may save")} names={[t("任何角色", "Any persona")]} />

@@ -25,7 +25,14 @@ export interface Plugin {
   warnings: Text[] | null;
   tools: Entry[] | null;
   commands: Entry[] | null;
-  permissions: { hosts: string[] | null; actions: string[] | null; other_chats: boolean; personas: boolean };
+  permissions: {
+    hosts: string[] | null;
+    actions: string[] | null;
+    other_chats: boolean;
+    personas: boolean;
+    mute: boolean;
+    recall: boolean;
+  };
   /** The entry comes first. */
   files: string[] | null;
   log: { time: string; level: string; text: string }[] | null;
