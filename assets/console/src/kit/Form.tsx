@@ -9,11 +9,13 @@ interface Props {
   onSubmit: () => unknown;
   /** More buttons, before the submit button. */
   actions?: ComponentChildren;
+  /** Holds back submitting; the fields stay open. */
+  disabled?: boolean;
   children?: ComponentChildren;
 }
 
 /** Submits on Enter, shows that it is working, and shows a failure above its buttons. */
-export function Form({ action, onSubmit, actions, children }: Props) {
+export function Form({ action, onSubmit, actions, disabled, children }: Props) {
   const { busy, problem, run, dismiss } = useAction();
   return (
     <form
@@ -28,7 +30,7 @@ export function Form({ action, onSubmit, actions, children }: Props) {
       <ProblemNotice problem={problem} />
       <div class="row end">
         {actions}
-        <Button kind="primary" submit busy={busy}>
+        <Button kind="primary" submit busy={busy} disabled={disabled}>
           {action}
         </Button>
       </div>

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import {
   api,
   Badge,
@@ -28,7 +28,7 @@ interface Approval {
   name: string;
   created: string;
   expires: string;
-  state: "pending" | "approved" | "waived" | "denied" | "expired";
+  state: "pending" | "approved" | "waived" | "denied" | "expired" | "withdrawn";
   progress: "" | "started" | "done" | "unknown";
   by: string;
   answer: string;
@@ -36,12 +36,14 @@ interface Approval {
 }
 
 const limit = 20;
+const stillMs = 1000;
 
 function status({ kind, state, progress }: Approval): [Tone, string] {
   if (progress === "unknown") return ["bad", t("被中断，结果不明", "Interrupted, outcome unknown")];
   if (state === "pending") return ["warn", t("等待中", "Waiting")];
   if (state === "denied") return ["plain", t("已拒绝", "Denied")];
   if (state === "expired") return ["plain", t("已过期", "Expired")];
+  if (state === "withdrawn") return ["plain", t("已撤销", "Withdrawn")];
   if (kind === "question") return ["ok", t("已回答", "Answered")];
   if (progress === "started") return ["ok", t("正在执行", "Running")];
   return ["ok", state === "waived" ? t("免确认", "Waived") : t("已批准", "Approved")];
@@ -68,7 +70,26 @@ const Exact = ({ text }: { text: string }) => (
   </div>
 );
 
-function Decide({ item, onDone }: { item: Approval; onDone: () => Promise<void> }) {
+interface Props {
+  item: Approval;
+  /** Changes whenever the card may have moved on the page. */
+  position: string;
+  onDone: () => Promise<void>;
+}
+
+/** True once a card has stood still for a moment, so that a click meant for another cannot land on it. */
+function useStill(position: string): boolean {
+  const [settled, setSettled] = useState<string>();
+  useEffect(() => {
+    setSettled(undefined);
+    const timer = setTimeout(() => setSettled(position), stillMs);
+    return () => clearTimeout(timer);
+  }, [position]);
+  return settled === position;
+}
+
+function Decide({ item, position, onDone }: Props) {
+  const moving = !useStill(position);
   const [answer, setAnswer] = useState(item.answer);
   const question = item.kind === "question";
   const decide = (approve: boolean) => api.post(`approvals/${item.id}`, { approve, answer }).then(onDone);
@@ -76,14 +97,19 @@ function Decide({ item, onDone }: { item: Approval; onDone: () => Promise<void> 
     <Form
       action={question ? t("回答", "Answer") : t("同意", "Approve")}
       onSubmit={() => decide(true)}
-      actions={<Button onClick={() => decide(false)}>{question ? t("跳过", "Skip") : t("拒绝", "Deny")}</Button>}
+      disabled={moving}
+      actions={
+        <Button disabled={moving} onClick={() => decide(false)}>
+          {question ? t("跳过", "Skip") : t("拒绝", "Deny")}
+        </Button>
+      }
     >
       {question && <TextField label={t("答案", "Your answer")} value={answer} onChange={setAnswer} required />}
     </Form>
   );
 }
 
-function Entry({ item, onDone }: { item: Approval; onDone: () => Promise<void> }) {
+function Entry({ item, position, onDone }: Props) {
   const [tone, label] = status(item);
   const kind = {
     question: t("提问", "Question"),
@@ -94,8 +120,28 @@ function Entry({ item, onDone }: { item: Approval; onDone: () => Promise<void> }
   return (
     <Card title={`${kind} ${item.code}`} help={details(item)} actions={<Badge tone={tone}>{label}</Badge>}>
       <Exact text={item.text} />
-      {item.state === "pending" ? <Decide item={item} onDone={onDone} /> : result && <Exact text={result} />}
+      {item.state === "pending" ? (
+        <Decide item={item} position={position} onDone={onDone} />
+      ) : (
+        result && <Exact text={result} />
+      )}
     </Card>
+  );
+}
+
+/** What has waited on this page keeps its place, oldest first, so that nothing new comes above what is being read. */
+function Entries({ items, onDone }: { items: Approval[]; onDone: Props["onDone"] }) {
+  const waited = useRef(new Set<number>()).current;
+  for (const { id, state } of items) if (state === "pending") waited.add(id);
+  const first = items.filter(({ id }) => waited.has(id)).sort((a, b) => a.id - b.id);
+  const ordered = [...first, ...items.filter(({ id }) => !waited.has(id))];
+  const shapes = ordered.map(({ id, state, report }) => `${id} ${state} ${report.length}`);
+  return (
+    <>
+      {ordered.map((item, at) => (
+        <Entry key={item.id} item={item} position={shapes.slice(0, at).join()} onDone={onDone} />
+      ))}
+    </>
   );
 }
 
@@ -123,9 +169,7 @@ export default function Approvals() {
                 )}
               />
             )}
-            {items.map((item) => (
-              <Entry key={item.id} item={item} onDone={list.reload} />
-            ))}
+            <Entries items={items} onDone={list.reload} />
             <Pager total={total} offset={offset} limit={limit} onChange={setOffset} />
           </>
         )}
