@@ -14,8 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/robfig/cron/v3"
-
 	"kumquat/core/adapter"
 	"kumquat/core/adapter/gscore"
 	"kumquat/core/adapter/onebot"
@@ -145,12 +143,12 @@ type App struct {
 	routes []func(*api.Router)
 	starts []part
 	runs   []func(context.Context)
+	chores []chore
 	stops  []func()
 
 	started    time.Time
 	listener   net.Listener
 	server     *http.Server
-	cron       *cron.Cron
 	stop       context.CancelFunc
 	background sync.WaitGroup
 	shownCode  atomic.Value

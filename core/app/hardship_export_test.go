@@ -4,8 +4,8 @@ import "context"
 
 // Housekeep runs every piece of housekeeping now, and waits for what it writes.
 func (a *App) Housekeep() error {
-	for _, entry := range a.cron.Entries() {
-		entry.Job.Run()
+	for _, c := range a.chores {
+		a.do(c)
 	}
 	return a.db.Flush()
 }

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/robfig/cron/v3"
+	"kumquat/core/clock"
 )
 
 func TestHousekeepingRunsSoonAfterEveryStart(t *testing.T) {
@@ -17,14 +17,28 @@ func TestHousekeepingRunsSoonAfterEveryStart(t *testing.T) {
 		"24h": {firstRound, firstRound + 24*time.Hour},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			a := &App{cron: cron.New(), log: slog.New(slog.DiscardHandler)}
+			a := &App{log: slog.New(slog.DiscardHandler)}
 			began, ran := time.Now(), make(chan time.Duration)
 			a.every(interval, "test", func() error { ran <- time.Since(began); return nil })
-			a.cron.Start()
-			defer a.cron.Stop()
+			go a.repeat(t.Context(), a.chores[0])
 			if got := []time.Duration{<-ran, <-ran}; !slices.Equal(got, want) {
 				t.Errorf("every %s ran after %v", interval, got)
 			}
 		})
 	}
+}
+
+func TestExpiryWaitsUntilTheTimeIsKnown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(24 * time.Hour)
+		a := &App{log: slog.New(slog.DiscardHandler), clock: clock.New(time.Now, clock.Memory{Time: time.Now(), Wrong: true})}
+		began, ran := time.Now(), make(chan time.Duration)
+		a.expireEvery("24h", "test", func() error { ran <- time.Since(began); return nil })
+		go a.repeat(t.Context(), a.chores[0])
+		time.Sleep(time.Hour + time.Second)
+		a.clock.Observe(clock.Stamp{ID: "1", Time: time.Now()})
+		if after := <-ran; after != time.Hour+firstRound {
+			t.Errorf("it ran after %v", after)
+		}
+	})
 }

@@ -60,7 +60,9 @@ func Start(options Options) (*App, error) {
 	for _, run := range a.runs {
 		run(ctx)
 	}
-	a.cron.Start()
+	for _, c := range a.chores {
+		a.background.Go(func() { a.repeat(ctx, c) })
+	}
 	return a, nil
 }
 
@@ -117,7 +119,6 @@ func (a *App) Close() error {
 		stop(ctx)
 	}
 	a.stop()
-	jobs := a.cron.Stop()
 	within(cmp.Or(a.options.Grace, turnGrace), a.chat.Close)
 	for _, stop := range slices.Backward(a.stops) {
 		stop()
@@ -130,7 +131,6 @@ func (a *App) Close() error {
 			a.attempt("server", a.server.Close)
 		}
 	})
-	<-jobs.Done()
 	a.background.Wait()
 	a.model.Close()
 	return a.db.Close()

@@ -3,8 +3,6 @@ package app
 import (
 	"path/filepath"
 
-	"github.com/robfig/cron/v3"
-
 	"kumquat/core/adapter"
 	"kumquat/core/adapter/onebot"
 	"kumquat/core/adapter/playground"
@@ -25,7 +23,6 @@ import (
 
 // wire builds the parts, from the lower layers up, and starts none of them.
 func (a *App) wire() error {
-	a.cron = cron.New(cron.WithLogger(cron.DiscardLogger))
 	for _, wire := range []func() error{
 		a.wireTransport, a.wireEngine, a.wireChat,
 		a.wireApproval, a.wireCommand, a.wireHost, a.wirePlugin, a.wireAuthoring,
@@ -118,7 +115,7 @@ func (a *App) wireConsole() {
 		},
 	})
 	a.console.Mount("/api/mcp", "mcp.serve.key", func() string { return a.Settings().MCP.Serve.Key }, a.mcp)
-	a.every("6h", "expired logins", a.console.Sweep)
+	a.expireEvery("6h", "expired logins", a.console.Sweep)
 }
 
 func (a *App) wireTrimming() {

@@ -55,13 +55,3 @@ func (a *App) saveClock() error {
 }
 
 func (a *App) sureOfTime() bool { return a.clock.Reading().Sure() }
-
-// whenSure is housekeeping that deletes by age, and so is left out while the time is in doubt.
-func (a *App) whenSure(sweep func() error) func() error {
-	return func() error {
-		if !a.sureOfTime() {
-			return nil
-		}
-		return sweep()
-	}
-}

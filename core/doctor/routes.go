@@ -36,9 +36,10 @@ func (c *Clinic) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-c.asked:
-			findings := Examine(ctx, c.patient())
+			patient := c.patient()
+			findings := Examine(ctx, patient)
 			c.mu.Lock()
-			c.report = Report{Time: time.Now(), Findings: findings}
+			c.report = Report{Time: time.Now().Add(patient.Skew), Findings: findings}
 			c.mu.Unlock()
 		}
 	}
