@@ -27,6 +27,6 @@ func (a *App) wireKanban() error {
 	a.routes = append(a.routes, a.board.Routes)
 	a.onStart("long tasks", a.board.Start)
 	a.onRun("long tasks", a.board.Run)
-	a.every("1h", "old tasks", a.board.Sweep)
+	a.expireEvery("1h", "old tasks", a.board.Sweep)
 	return a.tools.Add(a.board.Tools()...)
 }

@@ -65,7 +65,7 @@ func (l *Ledger) Claim(line *inbox.Line) (inbox.Outcome, func()) {
 	if !ok {
 		return inbox.Talk, nil
 	}
-	e, found, err := store.Find[entry](l.DB, selectEntries+"WHERE code = ? AND expires > ?", r.code, time.Now().Add(-staleAfter))
+	e, found, err := store.Find[entry](l.DB, selectEntries+"WHERE code = ? AND expires > ?", r.code, l.DB.Now().Add(-staleAfter))
 	if err != nil {
 		l.Log.Error("cannot look up an approval", "error", err)
 	}

@@ -27,7 +27,7 @@ func (l *Ledger) decide(e entry, d Decision, from message.Address) error {
 	if e.State == withdrawn {
 		return locale.Errorf("这个请求已经撤销，不会执行：它所属的任务结束了，或消息被撤回了", "this request was withdrawn and will not run: its task ended, or its message was recalled")
 	}
-	if !time.Now().Before(e.Expires) {
+	if !l.DB.Now().Before(e.Expires) {
 		l.watch()
 		return ended
 	}

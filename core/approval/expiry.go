@@ -22,7 +22,7 @@ func (l *Ledger) Notice(n message.Notice) {
 func (l *Ledger) watch() {
 	l.inOrder(func() error {
 		err := l.expire()
-		next := time.Now().Add(retryAfter)
+		next := l.DB.Now().Add(retryAfter)
 		if err == nil {
 			next, err = store.One[time.Time](l.DB, "SELECT coalesce(min(expires), 0) FROM approvals WHERE state = 'pending'")
 		}
@@ -32,7 +32,7 @@ func (l *Ledger) watch() {
 }
 
 func (l *Ledger) expire() error {
-	overdue, err := store.All[entry](l.DB, selectEntries+"WHERE state = 'pending' AND expires <= ?", time.Now())
+	overdue, err := store.All[entry](l.DB, selectEntries+"WHERE state = 'pending' AND expires <= ?", l.DB.Now())
 	for _, e := range overdue {
 		e.State = expired
 		_, failed := l.settle(e, message.Address{})
@@ -49,6 +49,6 @@ func (l *Ledger) setAlarm(at time.Time) {
 		l.alarm.Stop()
 	}
 	if !at.IsZero() {
-		l.alarm = time.AfterFunc(time.Until(at), l.watch)
+		l.alarm = time.AfterFunc(at.Sub(l.DB.Now()), l.watch)
 	}
 }

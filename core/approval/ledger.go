@@ -76,7 +76,7 @@ func (l *Ledger) Waives(kind Kind, caller message.Caller) bool {
 
 // Submit stores a request and shows it to whoever decides.
 func (l *Ledger) Submit(r Request) (code string, err error) {
-	now := time.Now()
+	now := l.DB.Now()
 	e := entry{
 		Kind: r.Kind, Caller: r.Caller, Action: r.Action, Show: r.Show, Payload: string(r.Payload), Answer: r.Default, From: r.From, State: pending,
 		Created: now, Expires: now.Add(cmp.Or(r.Life, time.Duration(l.Settings().ExpiryMinutes)*time.Minute)),

@@ -41,9 +41,40 @@ type Keeper struct {
 // New rebuilds the accounts from the ledger.
 func New(parts Parts) (*Keeper, error) {
 	k := &Keeper{Parts: parts, accounts: map[string]*account{}, carried: map[string][]carried{}, told: map[notice]time.Time{}}
+	return k, k.load()
+}
+
+func (k *Keeper) load() error {
 	now := k.Now()
 	start := week.end(now.Add(-slot-5*time.Hour)).AddDate(0, 0, -7)
-	return k, errors.Join(k.loadNotices(), k.loadCarried(), k.Ledger.Since(start, func(u llm.Usage) { k.add(u, now) }))
+	return errors.Join(k.loadNotices(), k.loadCarried(), k.Ledger.Since(start, func(u llm.Usage) { k.add(u, now) }))
+}
+
+// Recount rebuilds the accounts after the time has been corrected.
+func (k *Keeper) Recount() error {
+	if err := k.DB.Flush(); err != nil {
+		return err
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, a := range k.accounts {
+		a.spent = [periods][]entry{}
+	}
+	clear(k.carried)
+	clear(k.told)
+	return k.load()
+}
+
+// Redate ends on time what a clock that was ahead would have count for longer than its period.
+func (k *Keeper) Redate(tx *store.Tx) error {
+	for p := range periods {
+		for _, table := range []string{"budget_notices", "budget_carried"} {
+			if err := tx.Exec("UPDATE "+table+" SET until = ?2 WHERE period = ?1 AND until > ?2", p, p.end(k.Now())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (k *Keeper) rules() rules { return rules{k.Settings(), k.Ledger.Pricing(), k.Now()} }

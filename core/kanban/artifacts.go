@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"kumquat/core/atomicfile"
 	"kumquat/core/message"
@@ -141,7 +140,7 @@ func (b *Board) remove(tx *store.Tx, where string, args ...any) error {
 
 // Sweep deletes old trees, and folders whose tree has gone.
 func (b *Board) Sweep() error {
-	cutoff := time.Now().AddDate(0, 0, -b.Settings().KeepDays)
+	cutoff := b.DB.Now().AddDate(0, 0, -b.Settings().KeepDays)
 	err := b.DB.Write(func(tx *store.Tx) error {
 		return errors.Join(b.remove(tx, "updated < ? AND state != 'running'", cutoff), tx.Exec("DELETE FROM task_spending WHERE hour < ?", cutoff))
 	})

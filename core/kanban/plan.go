@@ -166,7 +166,7 @@ func (b *Board) checkTokens(q store.Querier, t tree) error {
 	type sums struct{ Tree, Own, Members int }
 	spent, err := store.One[sums](q, `SELECT coalesce(sum(tokens) FILTER (WHERE id = ?1), 0), coalesce(sum(tokens) FILTER (WHERE user_id = ?2), 0),
 		(SELECT coalesce(sum(tokens), 0) FROM task_spending WHERE hour > ?3) FROM task_trees WHERE updated > ?3 OR id = ?1`,
-		t.ID, t.Caller.UserID, time.Now().Add(-24*time.Hour))
+		t.ID, t.Caller.UserID, b.DB.Now().Add(-24*time.Hour))
 	switch limits := b.Settings(); {
 	case err != nil:
 		return err

@@ -109,7 +109,7 @@ func anyIn(all []subtask, states ...state) bool {
 
 // record appends to a tree's log, unless the tree has been erased.
 func record(tx *store.Tx, at place, kind, text string) error {
-	now := time.Now()
+	now := tx.Now()
 	if found, err := tx.Change("UPDATE task_trees SET updated = ? WHERE id = ?", now, at.Tree); found == 0 {
 		return err
 	}

@@ -295,7 +295,7 @@ func (w *worker) contextTokens() int {
 // charge books the request that has just been answered.
 func (w *worker) charge(tx *store.Tx, tokens int64) error {
 	if w.Inbox.LevelOf(w.tree.Caller) != message.Master {
-		if err := tx.Exec("INSERT INTO task_spending VALUES (?1, ?2) ON CONFLICT DO UPDATE SET tokens = tokens + ?2", time.Now().Truncate(time.Hour), tokens); err != nil {
+		if err := tx.Exec("INSERT INTO task_spending VALUES (?1, ?2) ON CONFLICT DO UPDATE SET tokens = tokens + ?2", tx.Now().Truncate(time.Hour), tokens); err != nil {
 			return err
 		}
 	}
