@@ -36,6 +36,7 @@ type Alerts struct {
 	accounts map[account]time.Time       // since when each has been missing; zero if it is not
 	returned map[account]time.Time       // when a logged-out one connected again
 	excused  map[message.Scope]time.Time // when each chat last heard that nothing can be stored
+	lost     map[lossKind]losses
 
 	toldOfStore map[string]Kind // by master; only Run touches it
 }
@@ -55,6 +56,7 @@ func (a *Alerts) Open(parts Parts) (err error) {
 	a.Parts, a.wake = parts, make(chan struct{}, 1)
 	a.suspects, a.accounts, a.returned = map[key]suspect{}, map[account]time.Time{}, map[account]time.Time{}
 	a.excused, a.toldOfStore = map[message.Scope]time.Time{}, map[string]Kind{}
+	a.lost = map[lossKind]losses{}
 	err = store.Each(a.DB, func(i Incident) {
 		if a.lastID = i.ID; i.isLive() {
 			a.live = append(a.live, &i)
@@ -72,6 +74,7 @@ func (a *Alerts) Run(ctx context.Context) error {
 		a.checkStore()
 		a.checkAccounts()
 		a.raiseSuspects()
+		a.tellLosses(false)
 		wait := min(time.Minute, a.grace()/3, a.callWebhooks(ctx))
 		select {
 		case <-ctx.Done():
@@ -80,6 +83,7 @@ func (a *Alerts) Run(ctx context.Context) error {
 		case <-time.After(wait):
 		}
 	}
+	a.tellLosses(true)
 	return nil
 }
 

@@ -190,7 +190,7 @@ func (a *Alerts) save(live *Incident, letters []outbox.Letter) {
 		if err != nil {
 			return err
 		}
-		if err := outbox.Withdraw(tx, earlier); err != nil {
+		if err := a.Outbox.Withdraw(tx, earlier); err != nil {
 			return err
 		}
 		var ids []int64

@@ -16,6 +16,7 @@ import (
 	"kumquat/core/message"
 	"kumquat/core/outbox"
 	"kumquat/core/resident"
+	"kumquat/core/store"
 	"kumquat/core/subagent"
 	"kumquat/core/tool"
 	"kumquat/core/usage"
@@ -50,7 +51,11 @@ func (a *App) wireTransport() (err error) {
 	a.onebot = onebot.New(section(a, func(s *Settings) onebot.Settings { return s.Adapter }), a.inbox, a.clock, a.log)
 	testChat := playground.Playground{DB: a.db, Inbox: a.inbox}
 	a.adapters = adapter.Set{onebot.Name: a.onebot, message.Console: testChat}
-	a.outbox = outbox.New(a.db, a.adapters, section(a, func(s *Settings) outbox.Settings { return s.Chat.Settings }), a.inbox, a.log)
+	a.outbox = outbox.New(outbox.Parts{
+		DB: a.db, Adapters: a.adapters, Chats: a.inbox, Sources: &a.sources, Ended: a.messageEnded, Log: a.log,
+		Settings: section(a, func(s *Settings) outbox.Settings { return s.Chat.Settings }),
+	})
+	a.sources.Add(a.outbox.Follower())
 	a.inbox.OnReach = a.outbox.Wake
 	a.media = media.New(section(a, func(s *Settings) media.Settings { return s.Media }))
 	a.resources = media.NewShelf(filepath.Join(a.dataDir, "cache", "resources"), a.media)
@@ -59,6 +64,11 @@ func (a *App) wireTransport() (err error) {
 	a.every("5m", "resources", a.resources.Sweep)
 	a.routes = append(a.routes, a.inbox.Routes, a.onebot.Routes, testChat.Routes)
 	return nil
+}
+
+func (a *App) messageEnded(tx *store.Tx, e outbox.Ending) error {
+	tx.After(func() { a.alerts.Undelivered(e) })
+	return a.schedules.Ended(tx, e)
 }
 
 func (a *App) wireEngine() error {

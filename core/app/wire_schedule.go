@@ -13,7 +13,7 @@ import (
 
 func (a *App) wireSchedule() error {
 	a.schedules = schedule.New(schedule.Parts{
-		DB: a.db, Outbox: a.outbox, Compose: a.chat.Compose, Rights: a.rightsNow, Language: a.language, Log: a.log,
+		DB: a.db, Outbox: a.outbox, Sources: &a.sources, Compose: a.chat.Compose, Rights: a.rightsNow, Language: a.language, Log: a.log,
 		Settings: section(a, func(s *Settings) schedule.Settings { return s.Schedules }),
 		Now:      a.now,
 		RunJob: func(ctx context.Context, name, job string) error {

@@ -28,8 +28,9 @@ func open(t *testing.T, fullAccess ...string) (*Ledger, chan Decision) {
 	}
 	settings := config.Defaults[Settings]()
 	settings.FullAccess = fullAccess
+	box := outbox.New(outbox.Parts{DB: db, Settings: func() outbox.Settings { return outbox.Settings{} }, Chats: in, Log: log})
 	l := New(Parts{
-		DB: db, Inbox: in, Outbox: outbox.New(db, nil, func() outbox.Settings { return outbox.Settings{} }, in, log), Log: log,
+		DB: db, Inbox: in, Outbox: box, Log: log,
 		Settings: func() Settings { return settings }, Masters: func() []string { return masters }, Language: func() string { return "zh" },
 	})
 	t.Cleanup(l.Close)

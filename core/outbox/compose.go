@@ -19,12 +19,28 @@ const (
 	cutMark         = "\n……（太长了，后面已省略 / cut short）"
 )
 
+// compose joins a letter's parts when the pace is tight, so that a crowd's answers are out before they expire.
+func (o *Outbox) compose(l Letter) []*part {
+	settings := o.settings()
+	blocked := o.blocked.get(settings.BlockedWords)
+	parts := compose(l, blocked)
+	if len(parts) > 1 && o.crowded(l.To, settings, len(parts)) {
+		l.joined = true
+		return compose(l, blocked)
+	}
+	return parts
+}
+
 // compose turns a letter into the messages that carry it.
 func compose(l Letter, blocked blocklist) []*part {
 	var parts []*part
 	group := l.To.Scope.IsGroup()
 	text, _ := media.ExtractIDs(l.Text)
-	switch texts := prose.Parse(text).Split(maxParts); {
+	paragraphs := maxParts
+	if l.joined {
+		paragraphs = 1
+	}
+	switch texts := prose.Parse(text).Split(paragraphs); {
 	case len(l.Segments) > 0:
 		parts = []*part{{segments: l.Segments}}
 	case len(texts) > maxParts:

@@ -15,12 +15,6 @@ import (
 // retryAfter is the wait after a fault that no Wake may follow, such as a full disk.
 const retryAfter = 15 * time.Second
 
-// A refused part that insists is retried after 3, 6 and 12 seconds. Its chat waits meanwhile.
-const (
-	maxRefusals  = 3
-	refusalPause = 3 * time.Second
-)
-
 // queue holds one chat's parts in order. It and its goroutine exist only while it has some.
 type queue struct {
 	parts []*part // guarded by Outbox.mu
@@ -28,6 +22,15 @@ type queue struct {
 }
 
 func (q *queue) signal() { wait.Wake(q.wake) }
+
+// letter gives what is left of the first letter. The caller holds Outbox.mu.
+func (q *queue) letter() []*part {
+	end := 1
+	for end < len(q.parts) && q.parts[end].follows {
+		end++
+	}
+	return q.parts[:end]
+}
 
 // enqueue hands committed parts to their chats' goroutines.
 func (o *Outbox) enqueue(parts []*part) {
@@ -61,20 +64,16 @@ func (o *Outbox) work(scope message.Scope, q *queue) {
 			return
 		}
 		if p.expired() {
-			o.drop(p, errExpired)
-			p = o.advance(scope, q)
+			o.drop(p, Expired, errExpired)
+			p = o.advance(scope, q, 1)
 		} else if via == nil {
 			o.sleep(q, p, Never)
-		} else if wait := o.delay(p, to); wait > 0 {
+		} else if wait := o.delay(q, p, to); wait > 0 {
 			o.sleep(q, p, wait)
-		} else if instead, done := o.send(p, to, via); done {
-			p = o.advance(scope, q, instead...)
+		} else if done, instead := o.send(q, p, to, via); done > 0 {
+			p = o.advance(scope, q, done, instead...)
 		} else if o.isRunning() {
-			pause := retryAfter
-			if wait := time.Until(p.retryAt); wait > 0 {
-				pause = wait
-			}
-			o.sleep(q, p, pause)
+			o.sleep(q, p, retryAfter)
 		} else {
 			o.unmark(p)
 			return
@@ -82,16 +81,16 @@ func (o *Outbox) work(scope message.Scope, q *queue) {
 	}
 }
 
-// advance replaces the first part with any others, and gives the new first. With none, the queue ends.
-func (o *Outbox) advance(scope message.Scope, q *queue, instead ...*part) *part {
+// advance replaces so many parts at the front with any others, and gives the new first. With none, the queue ends.
+func (o *Outbox) advance(scope message.Scope, q *queue, done int, instead ...*part) *part {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.advanced != nil {
 		close(o.advanced)
 		o.advanced = nil
 	}
-	q.parts[0] = nil
-	if q.parts = slices.Insert(q.parts[1:], 0, instead...); len(q.parts) == 0 {
+	clear(q.parts[:done])
+	if q.parts = slices.Insert(q.parts[done:], 0, instead...); len(q.parts) == 0 {
 		delete(o.queues, scope)
 		return nil
 	}
@@ -114,18 +113,19 @@ func (o *Outbox) reach(to message.Address) (message.Address, adapter.Adapter) {
 	return to, via
 }
 
-// delay says how long the part must still wait. If not at all, its send is counted.
-func (o *Outbox) delay(p *part, to message.Address) time.Duration {
-	if wait := time.Until(p.retryAt); wait > 0 {
-		return wait
-	}
+// delay says how long the part must still wait. Only a letter's first part waits for the pace, and is counted for them all.
+func (o *Outbox) delay(q *queue, p *part, to message.Address) time.Duration {
 	settings := o.settings()
-	if p.follows && settings.TypingDelay && o.isRunning() {
-		if wait := time.Until(o.LastSpoke(to.Scope).Add(typingTime(p.segments))); wait > 0 {
-			return wait
-		}
+	if !p.follows {
+		o.mu.Lock()
+		messages := len(q.letter())
+		o.mu.Unlock()
+		return o.pacer.delay(to, settings, messages)
 	}
-	return o.pacer.delay(to, settings, true)
+	if settings.TypingDelay && o.isRunning() {
+		return time.Until(o.LastSpoke(to.Scope).Add(typingTime(p.segments)))
+	}
+	return 0
 }
 
 // sleep waits for a Wake, but no longer than wait or than any part may live.
@@ -146,7 +146,7 @@ func (o *Outbox) sleep(q *queue, first *part, wait time.Duration) {
 	})
 	o.mu.Unlock()
 	for _, p := range expired {
-		o.drop(p, errExpired)
+		o.drop(p, Expired, errExpired)
 	}
 	var alarm <-chan time.Time
 	if wait != Never {
@@ -159,14 +159,15 @@ func (o *Outbox) sleep(q *queue, first *part, wait time.Duration) {
 	}
 }
 
-// send makes one attempt. It reports whether the part is done with, and what to send in its place.
-func (o *Outbox) send(p *part, to message.Address, via adapter.Adapter) (instead []*part, done bool) {
+// send makes one attempt. It says how many parts leave the queue, and what to send in their place.
+func (o *Outbox) send(q *queue, p *part, to message.Address, via adapter.Adapter) (done int, instead []*part) {
 	if err := o.mark(p); err != nil {
 		o.log.Error("a message waits because the outbox cannot be written", "scope", to.Scope, "error", err)
-		return nil, false
+		return 0, nil
 	}
 	if !p.started {
-		return nil, true // erased from the log
+		o.drop(p, Withdrawn, nil)
+		return 1, nil
 	}
 	var id string
 	o.speak(to.Scope) // a reply can come before the receipt
@@ -177,27 +178,30 @@ func (o *Outbox) send(p *part, to message.Address, via adapter.Adapter) (instead
 		o.pacer.report(to, false)
 		o.delivered(p, to, id)
 	case errors.Is(err, adapter.ErrOffline):
-		return nil, false
+		return 0, nil
 	case p.insist && o.ctx.Err() != nil: // it stays stored as started, as after a kill
 	case errors.Is(err, adapter.ErrUnconfirmed), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
-		o.unconfirmed(p, err)
+		o.drop(p, Unconfirmed, err)
 	default:
-		o.pacer.report(to, true)
-		if p.merged {
-			return o.replace(p, err), true
-		}
-		if p.insist && p.refusals < maxRefusals {
-			p.retryAt = time.Now().Add(refusalPause << p.refusals)
-			p.refusals++
-			return nil, false
-		}
-		o.drop(p, err)
+		return o.refused(q, p, to, err)
 	}
-	return nil, true
+	o.renewRest(q)
+	return 1, nil
 }
 
 func (o *Outbox) speak(scope message.Scope) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.spoke[scope] = time.Now()
+}
+
+// renewRest gives the rest of a letter that has begun to arrive the time to follow.
+func (o *Outbox) renewRest(q *queue) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, p := range q.letter()[1:] {
+		if least := time.Now().Add(time.Minute); !p.expires.IsZero() && p.expires.Before(least) {
+			p.expires = least
+		}
+	}
 }

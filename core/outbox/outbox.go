@@ -12,6 +12,7 @@ import (
 
 	"kumquat/core/adapter"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -30,9 +31,12 @@ type Letter struct {
 	Answers  string            // the platform's id of the message that it answers; the log is asked if empty
 	Expires  time.Duration     // how long it may wait: five minutes if zero, or Never
 	Mention  string            // a user whom the letter mentions first, in a group, unless it does by itself
+	From     source.Set        // what it was made from; if that is source.Fleeting, its words are never stored
 	// Insist is for what had better arrive twice than never. It is sent again once if
-	// a kill leaves its outcome unknown, and a few times if the platform refuses it.
+	// a kill leaves its outcome unknown, and for InsistFor if the platform refuses it.
 	Insist bool
+
+	joined bool // in as few messages as will hold it
 }
 
 // Chats knows the state of each chat. It is asked inside store transactions, so it must not wait for one.
@@ -52,12 +56,25 @@ const (
 	closed
 )
 
+// Parts is what an Outbox works with.
+type Parts struct {
+	DB       *store.DB
+	Adapters adapter.Set // complete by Start
+	Settings func() Settings
+	Chats    Chats
+	Sources  *source.Registry
+	Ended    func(*store.Tx, Ending) error // in the transaction that records it
+	Log      *slog.Logger
+}
+
 // Outbox stores letters and delivers them.
 type Outbox struct {
 	db       *store.DB
 	adapters adapter.Set
 	settings func() Settings
 	chats    Chats
+	sources  *source.Registry
+	ended    func(*store.Tx, Ending) error
 	log      *slog.Logger
 	blocked  blocklistCache
 	pacer    pacer
@@ -70,15 +87,17 @@ type Outbox struct {
 	phase  phase
 	queues map[message.Scope]*queue
 	spoke  map[message.Scope]time.Time
+	aside  int // refused parts that wait outside their queues
 
 	advanced chan struct{} // while someone awaits a message: closed when any is done with
 }
 
-// New makes an outbox that only stores until Start. The adapters must be complete by then.
-func New(db *store.DB, adapters adapter.Set, settings func() Settings, chats Chats, log *slog.Logger) *Outbox {
+// New makes an outbox that only stores until Start.
+func New(p Parts) *Outbox {
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Outbox{
-		db: db, adapters: adapters, settings: settings, chats: chats, log: log, ctx: ctx, cancel: cancel,
+		db: p.DB, adapters: p.Adapters, settings: p.Settings, chats: p.Chats, sources: p.Sources, ended: p.Ended, log: p.Log,
+		ctx: ctx, cancel: cancel,
 		pacer:  pacer{buckets: map[message.Address]*bucket{}},
 		queues: map[message.Scope]*queue{}, spoke: map[message.Scope]time.Time{},
 	}
@@ -88,14 +107,11 @@ func New(db *store.DB, adapters adapter.Set, settings func() Settings, chats Cha
 func (o *Outbox) Start() error {
 	// As a write, it is in order with every Add: no part is missed or queued twice.
 	return o.db.Write(func(tx *store.Tx) error {
-		waiting, cutOff, err := resume(tx)
+		waiting, err := o.resume(tx)
 		if err != nil {
 			return err
 		}
 		tx.After(func() {
-			for _, p := range cutOff {
-				o.log.Warn("a message was being sent when the bot stopped; it is not repeated", "scope", p.to.Scope, "message", p.id)
-			}
 			o.enter(running)
 			o.enqueue(waiting)
 		})
@@ -106,7 +122,7 @@ func (o *Outbox) Start() error {
 // Add stores a letter in the caller's transaction; delivery begins once that
 // commits. It gives the number of messages, which is zero for silence.
 func (o *Outbox) Add(tx *store.Tx, l Letter) (int, error) {
-	return o.add(tx, l, compose(l, o.blocked.get(o.settings().BlockedWords)))
+	return o.add(tx, l, o.compose(l))
 }
 
 // Send stores a letter in a transaction of its own. It does not wait for delivery.
@@ -122,7 +138,7 @@ func (o *Outbox) add(tx *store.Tx, l Letter, parts []*part) (int, error) {
 	if _, err := message.ParseScope(string(l.To.Scope)); err != nil {
 		return 0, err
 	}
-	head := envelope{to: l.To, outcome: cmp.Or(l.Outcome, "said"), insist: l.Insist, answers: l.Answers}
+	head := envelope{to: l.To, outcome: cmp.Or(l.Outcome, "said"), insist: l.Insist, answers: l.Answers, fleeting: l.From.Has(source.Fleeting)}
 	if l.Expires != Never {
 		head.expires = time.Now().Add(cmp.Or(l.Expires, defaultLife))
 	}
@@ -130,9 +146,9 @@ func (o *Outbox) add(tx *store.Tx, l Letter, parts []*part) (int, error) {
 	ready := false
 	if o.isRunning() {
 		to, via := o.reach(l.To)
-		ready = via != nil && o.pacer.delay(to, o.settings(), false) == 0
+		ready = via != nil && o.pacer.delay(to, o.settings(), 0) == 0
 	}
-	if err := insert(tx, head, parts, ready); err != nil {
+	if err := insert(tx, head, l.From, parts, ready); err != nil {
 		return 0, err
 	}
 	tx.After(func() { o.enqueue(parts) })
@@ -155,7 +171,7 @@ func (o *Outbox) Waiting() (count int) {
 	for _, q := range o.queues {
 		count += len(q.parts)
 	}
-	return count
+	return count + o.aside
 }
 
 // LastSpoke gives when a message last went to the chat, or zero if none has since the start.

@@ -15,6 +15,7 @@ import (
 
 	"kumquat/core/adapter"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/store/storetest"
 )
@@ -34,6 +35,7 @@ type world struct {
 
 	sentMu sync.Mutex
 	sent   []string // "time text"
+	heard  []string // endings and withdrawals
 }
 
 func inWorld(t *testing.T, test func(*world)) {
@@ -46,7 +48,18 @@ func inWorld(t *testing.T, test func(*world)) {
 }
 
 func (w *world) start(db *store.DB) {
-	o := New(db, adapter.Set{"qq": platform{w}}, func() Settings { return w.config }, w, slog.New(slog.DiscardHandler))
+	var sources source.Registry
+	sources.Add(source.Follower{Follow: func(tx *store.Tx, gone source.Withdrawal) error {
+		tx.After(func() { w.hear(gone.Why, gone.Refs) })
+		return nil
+	}})
+	o := New(Parts{
+		DB: db, Adapters: adapter.Set{"qq": platform{w}}, Settings: func() Settings { return w.config }, Chats: w, Sources: &sources, Log: slog.New(slog.DiscardHandler),
+		Ended: func(tx *store.Tx, e Ending) error {
+			tx.After(func() { w.hear(e.Fate, e.ID) })
+			return nil
+		},
+	})
 	w.Outbox = o
 	w.must(o.Start())
 	w.t.Cleanup(func() {
@@ -54,6 +67,23 @@ func (w *world) start(db *store.DB) {
 		defer cancel()
 		o.Close(ctx)
 	})
+}
+
+func (w *world) hear(what, about any) {
+	w.sentMu.Lock()
+	defer w.sentMu.Unlock()
+	w.heard = append(w.heard, fmt.Sprintf("%v %v", what, about))
+}
+
+func (w *world) expectHeard(want ...string) {
+	w.t.Helper()
+	synctest.Wait()
+	w.must(w.db.Flush())
+	w.sentMu.Lock()
+	defer w.sentMu.Unlock()
+	if !slices.Equal(w.heard, want) {
+		w.t.Fatalf("heard %q, want %q", w.heard, want)
+	}
 }
 
 func (w *world) Route(s message.Scope) (message.Address, bool) {
@@ -152,6 +182,7 @@ func TestLettersWaitUntilTheChatCanBeReached(t *testing.T) {
 			w.must(w.Send(Letter{To: to, Text: "stale"}))
 			w.expect(6 * time.Minute)
 			w.expectRows(outcomes, "said", "undelivered")
+			w.expectHeard("unsent [line:2]", "expired 2")
 			if w.Waiting() != 1 {
 				w.t.Errorf("%d are waiting", w.Waiting())
 			}
@@ -188,6 +219,7 @@ func TestOnlyAnOfflineSendIsRepeated(t *testing.T) {
 		w.Wake()
 		w.expect(time.Hour, "0s a", "0s a", "0s b", "0s c")
 		w.expectRows(outcomes, "said", "said", "undelivered")
+		w.expectHeard("delivered 1", "unconfirmed 2", "unsent [line:3]", "refused 3")
 	})
 }
 
@@ -239,6 +271,7 @@ func TestTextStandsInForARefusedForward(t *testing.T) {
 		w.say("1", long, "next")
 		w.expect(time.Second, "0s [合并转发]…", "0s aaaaaa…", "0s bbbbbb…", "0s cccccc…", "0s next")
 		w.expectRows("SELECT substr(text, 1, 1) FROM messages WHERE text LIKE '%cut short%'", "c")
+		w.expectHeard("unsent [line:1]", "delivered 1", "delivered 1", "delivered 1", "delivered 2")
 	})
 }
 
@@ -265,7 +298,7 @@ func TestRefusalsBackTheAccountOff(t *testing.T) {
 func TestIdleBucketsAreForgotten(t *testing.T) {
 	inWorld(t, func(w *world) {
 		for i := range 5000 {
-			w.pacer.delay(chat(fmt.Sprint(i)), w.config, true)
+			w.pacer.delay(chat(fmt.Sprint(i)), w.config, 1)
 			time.Sleep(time.Second)
 		}
 		if n := len(w.pacer.buckets); n > 2*spareBuckets {

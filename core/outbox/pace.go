@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"maps"
 	"sync"
 	"time"
@@ -28,8 +29,9 @@ type bucket struct {
 	resume   time.Time
 }
 
-// delay says how long a message must wait. With spend, one that need not wait is counted as sent.
-func (p *pacer) delay(to message.Address, s Settings, spend bool) time.Duration {
+// delay says how long a letter must wait. If not at all, so many messages are counted as sent.
+// They may overdraw the pace, which later letters make up for, so that nothing comes between a letter's parts.
+func (p *pacer) delay(to message.Address, s Settings, messages int) time.Duration {
 	if s.TurnsPerMinute == 0 {
 		return 0
 	}
@@ -37,18 +39,51 @@ func (p *pacer) delay(to message.Address, s Settings, spend bool) time.Duration 
 	defer p.mu.Unlock()
 	now := time.Now()
 	p.sweep(now)
+	chat, account := p.bucketsOf(to, s)
+	if wait := max(chat.wait(now), account.wait(now)); wait > 0 {
+		return wait
+	}
+	for range messages {
+		chat.ReserveN(now, 1)
+		account.ReserveN(now, 1)
+	}
+	return 0
+}
+
+// tight reports whether so many more messages would make the chat wait, or leave the account less than half its burst.
+func (p *pacer) tight(to message.Address, s Settings, inChat, onAccount int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	chat, account := p.bucketsOf(to, s)
+	return chat.Tokens() < float64(inChat) || account.Tokens() < float64(onAccount+account.Burst()/2)
+}
+
+// crowded reports whether the pace is tight for so many messages, behind those that wait.
+func (o *Outbox) crowded(to message.Address, s Settings, messages int) bool {
+	if s.TurnsPerMinute == 0 {
+		return false
+	}
+	to, _ = o.reach(to)
+	inChat, onAccount := messages, messages
+	o.mu.Lock()
+	for scope, q := range o.queues {
+		if scope == to.Scope {
+			inChat += len(q.parts)
+		}
+		if cmp.Or(q.parts[0].to.Account, to.Account) == to.Account {
+			onAccount += len(q.parts)
+		}
+	}
+	o.mu.Unlock()
+	return o.pacer.tight(to, s, inChat, onAccount)
+}
+
+func (p *pacer) bucketsOf(to message.Address, s Settings) (chat, account *bucket) {
 	perChat := s.PrivateSendsPerMinute
 	if to.Scope.IsGroup() {
 		perChat = s.GroupSendsPerMinute
 	}
-	chat := p.bucket(message.Address{Scope: to.Scope}, perChat)
-	account := p.bucket(accountOf(to), s.AccountSendsPerMinute)
-	wait := max(0, chat.wait(now), account.wait(now))
-	if wait == 0 && spend {
-		chat.AllowN(now, 1)
-		account.AllowN(now, 1)
-	}
-	return wait
+	return p.bucket(message.Address{Scope: to.Scope}, perChat), p.bucket(accountOf(to), s.AccountSendsPerMinute)
 }
 
 // report backs an account off from its second refusal in a row: one alone is usually about the message.

@@ -8,7 +8,7 @@ import (
 
 // Post is Send that gives the log's id of the letter's first message, or zero for silence.
 func (o *Outbox) Post(l Letter) (int64, error) {
-	parts := compose(l, o.blocked.get(o.settings().BlockedWords))
+	parts := o.compose(l)
 	err := o.db.Write(func(tx *store.Tx) error {
 		_, err := o.add(tx, l, parts)
 		return err
@@ -24,11 +24,16 @@ type Receipt struct{ First, Last int64 }
 
 // Track is Add for a caller that wants to learn what became of the letter.
 func (o *Outbox) Track(tx *store.Tx, l Letter) (Receipt, error) {
-	parts := compose(l, o.blocked.get(o.settings().BlockedWords))
+	parts := o.compose(l)
 	if count, err := o.add(tx, l, parts); count == 0 {
 		return Receipt{}, err
 	}
 	return Receipt{parts[0].id, parts[len(parts)-1].id}, nil
+}
+
+// Holds reports whether any of the letter has yet to leave the outbox.
+func Holds(q store.Querier, r Receipt) (bool, error) {
+	return store.One[bool](q, "SELECT EXISTS (SELECT 1 FROM outbox WHERE position BETWEEN ? AND ?)", r.First, r.Last)
 }
 
 // Await waits until a message has left the outbox. If it was delivered, the log then has its platform id.

@@ -10,7 +10,7 @@ import (
 // chat's queue and the log, and fails with adapter.ErrOffline if the chat cannot be spoken to now.
 func (o *Outbox) SendUnstored(to message.Address, answers, text string) error {
 	to, via := o.reach(to)
-	if via == nil || !o.isRunning() || o.pacer.delay(to, o.settings(), true) > 0 {
+	if via == nil || !o.isRunning() || o.pacer.delay(to, o.settings(), 1) > 0 {
 		return adapter.ErrOffline
 	}
 	p := &part{envelope: envelope{answers: answers}, segments: makeSafe(message.Plain(text), false, o.blocked.get(o.settings().BlockedWords))}

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -16,18 +17,45 @@ func (o *Outbox) Notice(n message.Notice) {
 		if err != nil {
 			return err
 		}
-		return Withdraw(tx, ids)
+		return o.Withdraw(tx, ids)
 	})
 }
 
-// Withdraw gives up those of these messages that have not begun to go out.
-func Withdraw(tx *store.Tx, ids []int64) error {
+// Follower gives up the messages of work that was cancelled.
+func (o *Outbox) Follower() source.Follower {
+	return source.Follower{Name: "outbox", Follow: func(tx *store.Tx, w source.Withdrawal) error {
+		if w.Why != source.Cancelled {
+			return nil
+		}
+		ids, err := source.LinesFrom(tx, w.Refs)
+		if err != nil {
+			return err
+		}
+		return o.Withdraw(tx, ids)
+	}}
+}
+
+// Withdraw gives up those of these messages that still wait. One that is on its way may arrive, but is not tried again.
+func (o *Outbox) Withdraw(tx *store.Tx, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	const unsent = "(SELECT id FROM outbox WHERE NOT started AND id IN (SELECT value FROM json_each(?)))"
-	if err := tx.Exec("UPDATE messages SET outcome = 'undelivered' WHERE id IN "+unsent, ids); err != nil {
+	type row struct {
+		ID      int64
+		Scope   message.Scope
+		Started bool
+	}
+	rows, err := store.All[row](tx, "DELETE FROM outbox WHERE id IN (SELECT value FROM json_each(?)) RETURNING id, scope, started", ids)
+	if err != nil {
 		return err
 	}
-	return tx.Exec("DELETE FROM outbox WHERE id IN "+unsent, ids)
+	for _, r := range rows {
+		if r.Started {
+			continue
+		}
+		if err := o.unsay(tx, r.Scope, r.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }

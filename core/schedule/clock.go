@@ -42,6 +42,7 @@ func (s *Scheduler) Run(ctx context.Context) error {
 	for _, claimed := range cutOff {
 		c.start(ctx, claimed)
 	}
+	s.report(s.DB.Write(s.concludeDeleted))
 	s.report(c.undoWrongClock())
 	for ctx.Err() == nil {
 		next, err := c.startDue(ctx)
@@ -77,8 +78,8 @@ func (c *clock) start(ctx context.Context, claimed claim) {
 	})
 }
 
-// idle picks active tasks with no run under way.
-const idle = "state = 'active' AND id NOT IN (SELECT task_id FROM task_runs WHERE state = 'running') "
+// idle picks active tasks with a run to come and none under way.
+const idle = "state = 'active' AND due > 0 AND id NOT IN (SELECT task_id FROM task_runs WHERE state = 'running') "
 
 // startDue starts what is due, and says when to look again; zero is not before a change.
 func (c *clock) startDue(ctx context.Context) (time.Time, error) {
@@ -167,7 +168,7 @@ func (c *clock) undoWrongClock() error {
 // replan works out the next run afresh for the repeats that a condition picks.
 func (c *clock) replan(where string, args ...any) error {
 	return c.DB.Write(func(tx *store.Tx) error {
-		tasks, err := store.All[Task](tx, selectTasks+live+" AND "+where, args...)
+		tasks, err := store.All[Task](tx, selectTasks+live+" AND due > 0 AND "+where, args...)
 		for _, t := range tasks {
 			t.Due = t.Next(time.Time{}, c.now())
 			if err := c.save(tx, &t); err != nil {

@@ -22,6 +22,7 @@ import (
 	"kumquat/core/llm"
 	"kumquat/core/message"
 	"kumquat/core/outbox"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/store/storetest"
 )
@@ -43,9 +44,14 @@ func newWorld(t testing.TB) *world {
 	zone, _ := time.LoadLocation("America/New_York")
 	w := &world{t: t, zone: zone, stop: func() {}}
 	db, log := storetest.Open(t), slog.New(slog.DiscardHandler)
-	box := outbox.New(db, adapter.Set{"qq": w}, func() outbox.Settings { return outbox.Settings{} }, w, log)
+	var sources source.Registry
+	box := outbox.New(outbox.Parts{
+		DB: db, Adapters: adapter.Set{"qq": w}, Settings: func() outbox.Settings { return outbox.Settings{} }, Chats: w, Sources: &sources, Log: log,
+		Ended: func(tx *store.Tx, e outbox.Ending) error { return w.Ended(tx, e) },
+	})
+	sources.Add(box.Follower())
 	w.Scheduler = New(Parts{
-		DB: db, Outbox: box, Log: log, Settings: config.Defaults[Settings], Language: func() string { return "zh" },
+		DB: db, Outbox: box, Sources: &sources, Log: log, Settings: config.Defaults[Settings], Language: func() string { return "zh" },
 		Now:     func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())).In(zone) },
 		Compose: func(context.Context, chat.Errand) (string, error) { return "", errors.New("down") },
 		Rights:  func(_ context.Context, c message.Caller) (message.Caller, bool) { return c, true },
@@ -200,7 +206,7 @@ func TestOneLetterWaitsForTheAdapter(t *testing.T) {
 		w.Outbox.Wake()
 		w.expect(time.Minute, "01-06 07:01:00 提醒：水1")
 		w.refusing.Store(true)
-		w.expect(time.Hour)
+		w.expect(time.Hour + outbox.InsistFor*2)
 		if runs, err := w.History(task.ID); len(runs) != 2 || runs[0].State != failed || runs[1].State != done {
 			w.t.Errorf("history: %+v, %v", runs, err)
 		}

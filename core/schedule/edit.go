@@ -94,10 +94,10 @@ func (s *Scheduler) Modify(by *inbox.Line, ref Ref, c Change) (Task, error) {
 	if err != nil {
 		return t, err
 	}
-	return s.modify(by.Caller, t.ID, c)
+	return s.modify(by, t.ID, c)
 }
 
-func (s *Scheduler) modify(by message.Caller, id int64, c Change) (t Task, err error) {
+func (s *Scheduler) modify(by *inbox.Line, id int64, c Change) (t Task, err error) {
 	err = s.DB.WriteSync(func(tx *store.Tx) (err error) {
 		switch t, err = byID(tx, id); {
 		case err != nil:
@@ -109,12 +109,18 @@ func (s *Scheduler) modify(by message.Caller, id int64, c Change) (t Task, err e
 		case t.Plugin != "" && c != Change{State: Paused} && c != Change{State: Active}:
 			return locale.Errorf("插件的任务只能暂停和恢复；其余请在插件 %s 里改", "a plugin's job can only be paused and resumed: change the rest in the plugin %s", t.Plugin)
 		}
-		repeated := t.repeats()
-		if err := s.apply(&t, by, c); err != nil {
+		repeated, trial := t.repeats(), t
+		if err := s.apply(&trial, by.Caller, c); err != nil || trial == t { // saving it as it is takes nothing back
+			return err
+		}
+		if err := s.takeBack(tx, &t, inRun(by)); err != nil {
+			return err
+		}
+		if err := s.apply(&t, by.Caller, c); err != nil {
 			return err
 		}
 		if t.repeats() && !repeated {
-			if err := s.checkRoom(tx, &t, by); err != nil {
+			if err := s.checkRoom(tx, &t, by.Caller); err != nil {
 				return err
 			}
 		}
@@ -152,9 +158,9 @@ func (s *Scheduler) apply(t *Task, by message.Caller, c Change) (err error) {
 	}
 	switch c.State {
 	case Cancelled:
-		t.end(Cancelled)
+		t.cancel()
 	case Active, Paused:
-		if c.State == Active && t.State == Paused && t.repeats() && !t.Due.After(now) {
+		if c.State == Active && t.State == Paused && t.repeats() && !t.Due.IsZero() && !t.Due.After(now) {
 			t.Due = t.Next(t.Due, now)
 		}
 		t.State = c.State

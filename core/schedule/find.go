@@ -72,23 +72,9 @@ type Run struct {
 	Text    string       `json:"text"`
 }
 
-const (
-	itsMessages = "id BETWEEN r.first_message AND r.last_message"
-	runState    = `CASE WHEN EXISTS (SELECT 1 FROM outbox WHERE ` + itsMessages + `) THEN 'waiting'
-		WHEN EXISTS (SELECT 1 FROM messages WHERE ` + itsMessages + ` AND outcome = 'undelivered') THEN 'refused' ELSE r.state END`
-)
-
 // History gives a task's latest runs, newest first.
 func (s *Scheduler) History(id int64) ([]Run, error) {
-	runs, err := store.All[Run](s.DB, `SELECT r.id, started, `+runState+`, note,
-		coalesce((SELECT group_concat(text, char(10)) FROM messages WHERE `+itsMessages+`), '')
+	return store.All[Run](s.DB, `SELECT r.id, started, state, note,
+		coalesce((SELECT group_concat(text, char(10)) FROM messages WHERE id BETWEEN r.first_message AND r.last_message), '')
 		FROM task_runs r WHERE task_id = ? ORDER BY r.id DESC`, id)
-	for i, run := range runs {
-		if run.State == "refused" {
-			runs[i].State, runs[i].Note = failed, &locale.Text{
-				Zh: "QQ 几次都拒绝发送；请检查机器人是否还在群里或好友里", En: "QQ refused it several times: check that the bot is still in the group, or a friend",
-			}
-		}
-	}
-	return runs, err
 }

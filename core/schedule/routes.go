@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"kumquat/core/api"
+	"kumquat/core/inbox"
 	"kumquat/core/message"
 )
 
@@ -28,7 +29,7 @@ func (s *Scheduler) Routes(r *api.Router) {
 		Body Change
 	},
 	) (Task, error) {
-		return s.modify(message.Caller{Level: message.Master}, in.ID, in.Body)
+		return s.modify(inbox.LineFor(message.Caller{Level: message.Master}), in.ID, in.Body)
 	})
 }
 
@@ -39,7 +40,6 @@ func (s *Scheduler) listRoute(_ context.Context, in *struct {
 },
 ) (api.List[listed], error) {
 	const from = " FROM tasks t WHERE (" + live + ") != ? AND instr(concat_ws(' ', name, content, scope, user_id, user_name, plugin), ?)"
-	return api.Rows[listed](s.DB, in.Paging, "SELECT t.*, coalesce((SELECT replace("+runState+
-		", 'refused', 'failed') FROM task_runs r WHERE task_id = t.id ORDER BY r.id DESC LIMIT 1), '')"+from,
+	return api.Rows[listed](s.DB, in.Paging, "SELECT t.*, coalesce((SELECT state FROM task_runs WHERE task_id = t.id ORDER BY id DESC LIMIT 1), '')"+from,
 		"due, touched DESC", in.Over, in.Query)
 }

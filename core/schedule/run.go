@@ -15,6 +15,7 @@ import (
 	"kumquat/core/mishap"
 	"kumquat/core/outbox"
 	"kumquat/core/prose"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/wait"
 	"kumquat/core/when"
@@ -26,7 +27,7 @@ const (
 	// runMark opens a run's instruction, which every tool and sub-agent below it sees as its line.
 	runMark = "[定时任务] "
 
-	done, skipped, failed = "done", "skipped", "failed"
+	running, waiting, done, skipped, failed = "running", "waiting", "done", "skipped", "failed"
 )
 
 func inRun(line *inbox.Line) bool { return line.ID == 0 && strings.Contains(line.Text, runMark) }
@@ -45,22 +46,22 @@ type claim struct {
 func (s *Scheduler) claim(id int64) (c claim, err error) {
 	err = s.DB.Write(func(tx *store.Tx) error {
 		now := s.now()
-		t, found, err := store.Find[Task](tx, selectTasks+"id = ? AND state = 'active' AND due <= ?", id, now)
+		t, found, err := store.Find[Task](tx, selectTasks+"id = ? AND state = 'active' AND due BETWEEN 1 AND ?", id, now)
 		if c = (claim{Task: t, Planned: t.Due}); !found {
 			return err
 		}
-		waiting, err := store.One[bool](tx, "SELECT EXISTS (SELECT 1 FROM task_runs r JOIN outbox o ON o."+itsMessages+" WHERE task_id = ?)", id)
+		waits, err := store.One[bool](tx, "SELECT EXISTS (SELECT 1 FROM task_runs WHERE task_id = ? AND state = 'waiting')", id)
 		if err != nil {
 			return err
 		}
-		if !waiting {
+		if !waits {
 			t.Runs++
 			if c.RunID, err = tx.Insert("INSERT INTO task_runs (task_id, started, state) VALUES (?, ?, 'running')", id, now); err != nil {
 				return err
 			}
 		}
-		if t.Due = t.Next(t.Due, now); t.Due.IsZero() || t.Count > 0 && t.Runs >= t.Count {
-			t.end(Completed)
+		if t.Due = t.Next(t.Due, now); t.Count > 0 && t.Runs >= t.Count {
+			t.Due = time.Time{}
 		}
 		return errors.Join(s.save(tx, &t), tx.Exec(`DELETE FROM task_runs WHERE task_id = ?1
 			AND id <= (SELECT id FROM task_runs WHERE task_id = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)`, id, keptRuns))
@@ -76,6 +77,10 @@ type result struct {
 }
 
 func (s *Scheduler) perform(ctx context.Context, c claim) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s.stops.Store(c.RunID, stop)
+	defer s.stops.Delete(c.RunID)
 	act := s.remind
 	if c.Plugin != "" {
 		act = s.runJob
@@ -127,7 +132,7 @@ func (s *Scheduler) compose(ctx context.Context, c claim, owner message.Caller) 
 			"content", c.Content, "due", when.Show(c.Planned.In(s.now().Location())).Zh),
 		Save: func(steps []llm.Message) error {
 			return s.DB.Write(func(tx *store.Tx) error {
-				return tx.Exec("UPDATE task_runs SET steps = ? WHERE id = ?", steps, c.RunID)
+				return tx.Exec("UPDATE task_runs SET steps = ? WHERE id = ? AND state = 'running'", steps, c.RunID)
 			})
 		},
 	}
@@ -140,33 +145,29 @@ func (s *Scheduler) compose(ctx context.Context, c claim, owner message.Caller) 
 	return text, err
 }
 
-// finish ends a run, and posts its letter in the same transaction.
+// finish posts a run's letter or else ends the run, unless it was taken back or erased meanwhile.
 func (s *Scheduler) finish(tx *store.Tx, c claim, r result) error {
-	t, found, err := store.Find[Task](tx, selectTasks+"id = ?", c.ID)
+	run, found, err := store.Find[openRun](tx, selectOpenRuns+"id = ? AND state = 'running'", c.RunID)
 	if !found {
 		return err
 	}
-	var receipt outbox.Receipt
-	if t.State == Cancelled {
-		r = result{state: skipped, note: locale.Errorf("运行时被取消了", "it was cancelled while it ran")}
-	} else if r.state == done && t.Plugin == "" {
-		// With no adapter named, it goes by whichever account reaches the chat now.
-		letter := outbox.Letter{To: message.Address{Scope: t.Scope}, Text: r.text, Mention: t.UserID, Expires: outbox.Never, Insist: true}
-		if t.Account == message.Console { // a test chat in which nobody has typed has no route
-			letter.To = t.Address
-		}
-		if receipt, err = s.Outbox.Track(tx, letter); err == nil && receipt.First == 0 {
-			letter.Segments = message.Plain(locale.Sprintf("提醒：%s", "Reminder: %s", c.Content).In(s.Language()))
-			receipt, err = s.Outbox.Track(tx, letter)
-		}
-		if err != nil {
-			return err
-		}
+	if r.state != done || c.Plugin != "" {
+		return s.conclude(tx, run, r.state, r.note)
 	}
-	var note any
-	if r.note != nil {
-		note = new(locale.Of(r.note))
+	// With no adapter named, it goes by whichever account reaches the chat now.
+	letter := outbox.Letter{
+		To: message.Address{Scope: c.Scope}, Text: r.text, Mention: c.UserID, Expires: outbox.Never, Insist: true,
+		From: source.Of(source.Reminder.Ref(c.ID), source.Person(c.UserID)),
 	}
-	return tx.Exec("UPDATE task_runs SET state = ?, note = ?, steps = NULL, first_message = ?, last_message = ? WHERE id = ?",
-		r.state, note, receipt.First, receipt.Last, c.RunID)
+	if c.Account == message.Console { // a test chat in which nobody has typed has no route
+		letter.To = c.Address
+	}
+	if run.Receipt, err = s.Outbox.Track(tx, letter); err == nil && run.First == 0 {
+		letter.Segments = message.Plain(locale.Sprintf("提醒：%s", "Reminder: %s", c.Content).In(s.Language()))
+		run.Receipt, err = s.Outbox.Track(tx, letter)
+	}
+	if err != nil {
+		return err
+	}
+	return saveRun(tx, run, waiting, r.note)
 }

@@ -4,6 +4,7 @@ package schedule
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/outbox"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/wait"
 	"kumquat/core/when"
@@ -29,6 +31,7 @@ type Settings struct {
 type Parts struct {
 	DB       *store.DB
 	Outbox   *outbox.Outbox
+	Sources  *source.Registry
 	Settings func() Settings
 	Now      func() time.Time // the wall clock, in the configured zone
 	Language func() string
@@ -43,6 +46,7 @@ type Parts struct {
 type Scheduler struct {
 	Parts
 	changed   chan struct{}
+	stops     sync.Map                  // a run's id to its context.CancelFunc
 	lastStall atomic.Pointer[time.Time] // when the model last ran out of time
 }
 
@@ -58,11 +62,12 @@ func (s *Scheduler) now() time.Time { return s.Now().Round(0) }
 // State is where a task stands.
 type State string
 
-// The states. The last two are final.
+// The states. The last three are final.
 const (
 	Active    State = "active"
 	Paused    State = "paused"
 	Completed State = "completed"
+	Failed    State = "failed" // its last run sent nothing
 	Cancelled State = "cancelled"
 )
 
@@ -79,7 +84,7 @@ type Task struct {
 	Count    int       `json:"count"`
 	Runs     int       `json:"runs"`
 	State    State     `json:"status"`
-	Due      time.Time `json:"next_run,omitzero"`
+	Due      time.Time `json:"next_run,omitzero"` // zero from its last run on
 	Reworded bool      `json:"-"`
 	Created  time.Time `json:"created"`
 	Touched  time.Time `json:"-"`
@@ -92,9 +97,9 @@ const (
 
 func (t *Task) repeats() bool { return t.Repeat != when.Repeat{} }
 
-func (t *Task) over() bool { return t.State == Completed || t.State == Cancelled }
+func (t *Task) over() bool { return t.State != Active && t.State != Paused }
 
-func (t *Task) end(state State) { t.State, t.Due = state, time.Time{} }
+func (t *Task) cancel() { t.State, t.Due = Cancelled, time.Time{} }
 
 func (s *Scheduler) save(tx *store.Tx, t *Task) (err error) {
 	tx.After(s.Wake)
@@ -122,9 +127,17 @@ func (s *Scheduler) Notice(n message.Notice) {
 		return
 	}
 	s.DB.Soon(func(tx *store.Tx) error {
-		tx.After(s.Wake)
-		return tx.Exec("UPDATE tasks SET state = 'cancelled', due = 0, touched = ?1 WHERE scope = ?2 AND ?3 IN (user_id, account) AND "+live,
-			s.now(), n.Scope, n.UserID)
+		tasks, err := store.All[Task](tx, selectTasks+"scope = ? AND ? IN (user_id, account) AND "+live, n.Scope, n.UserID)
+		for _, t := range tasks {
+			if err := s.takeBack(tx, &t, false); err != nil {
+				return err
+			}
+			t.cancel()
+			if err := s.save(tx, &t); err != nil {
+				return err
+			}
+		}
+		return err
 	})
 }
 

@@ -141,8 +141,10 @@ func (s *Scheduler) queryTool(by *tool.Session, ref Ref) (string, error) {
 
 // describe repeats the time as it was understood, so that a misreading shows at once.
 func (s *Scheduler) describe(t Task) string {
-	text := "“" + t.Name + "”" + map[State]string{Paused: "已暂停", Completed: "已完成", Cancelled: "已取消"}[t.State]
-	if t.State == Active {
+	text := "“" + t.Name + "”" + map[State]string{Paused: "已暂停", Completed: "已完成", Failed: "没能发出", Cancelled: "已取消"}[t.State]
+	if t.State == Active && t.Due.IsZero() {
+		text += "已经到点，正等着发出"
+	} else if t.State == Active {
 		text += "下次 " + when.Show(t.Due.In(s.now().Location())).Zh
 	}
 	switch {

@@ -23,6 +23,16 @@ func TestWaitingCallsOfFormat32FindTheirApprovalsOrLoseThem(t *testing.T) {
 		INSERT INTO subtasks (tree, number, goal, agent, needs, state) SELECT id, 1, '', '', '[]', state FROM calls;
 		INSERT INTO task_holds SELECT id, 1, 1, 'sh', json_object('command', command), '' FROM calls;
 		DROP TABLE calls;`
+	db := fromFormat32(t, rows)
+	got, err := All[string](db, `SELECT concat_ws(' ', a.id, state, action, sources, tree) FROM approvals a LEFT JOIN task_holds ON approval = a.id ORDER BY a.id`)
+	want := []string{`11 pending task_call ["task:1"] 1`, "12 withdrawn tool []", "13 withdrawn tool []", "14 withdrawn tool []", "15 pending tool []"}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("%q (%v)", got, err)
+	}
+}
+
+// fromFormat32 migrates a database of that format with these rows.
+func fromFormat32(t *testing.T, rows string) *DB {
 	dir, old := t.TempDir(), fstest.MapFS{}
 	steps, _ := fs.Glob(migrations, "migrations/*")
 	for _, name := range steps[:32] {
@@ -45,9 +55,10 @@ func TestWaitingCallsOfFormat32FindTheirApprovalsOrLoseThem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := All[string](db, `SELECT concat_ws(' ', a.id, state, action, sources, tree) FROM approvals a LEFT JOIN task_holds ON approval = a.id ORDER BY a.id`)
-	want := []string{`11 pending task_call ["task:1"] 1`, "12 withdrawn tool []", "13 withdrawn tool []", "14 withdrawn tool []", "15 pending tool []"}
-	if err = errors.Join(err, db.Close()); err != nil || !slices.Equal(got, want) {
-		t.Errorf("%q (%v)", got, err)
-	}
+	t.Cleanup(func() {
+		if err := db.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return db
 }

@@ -15,8 +15,8 @@ declare namespace Kumquat {
     text: string;
     scope: string;
     user_id: string;
-    status: "active" | "paused" | "completed" | "cancelled";
-    /** ISO 时间；结束后没有。 */
+    status: "active" | "paused" | "completed" | "failed" | "cancelled";
+    /** ISO 时间；最后一次到点后就没有了。 */
     next_run?: string;
     interval_seconds: number;
     cron: string;

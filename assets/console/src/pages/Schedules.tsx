@@ -167,7 +167,7 @@ function Controls({ task, reload }: { task: Task; reload: () => Promise<void> })
       <Button onClick={() => setOpen("history")}>{t("记录", "History")}</Button>
       {task.status === "active" && <Button onClick={() => become("paused")}>{t("暂停", "Pause")}</Button>}
       {task.status === "paused" && <Button onClick={() => become("active")}>{t("恢复", "Resume")}</Button>}
-      {task.next_run && !task.plugin && (
+      {(task.status === "active" || task.status === "paused") && !task.plugin && (
         <>
           <Button onClick={() => setOpen("edit")}>{t("编辑", "Edit")}</Button>
           <Button kind="quiet" icon="trash" label={t("取消任务", "Cancel task")} onClick={cancel} />
@@ -183,10 +183,12 @@ function Tasks({ over }: { over: boolean }) {
   const [view, setView] = useState({ q: "", offset: 0 });
   const list = usePoll(() => api.get<List<Task>>("schedules", { ...view, limit, over: `${over}` }), 10_000, [view]);
   const next = (task: Task) =>
-    task.status === "active" && task.next_run ? (
+    task.status !== "active" ? (
+      <StatusBadge status={task.status} />
+    ) : task.next_run ? (
       <Detail main={dateTime(task.next_run)} more={formatRelative(task.next_run)} />
     ) : (
-      <StatusBadge status={task.status} />
+      t("已经到点", "Due now")
     );
   return (
     <Card>
