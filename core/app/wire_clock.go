@@ -9,6 +9,7 @@ import (
 
 	"kumquat/core/atomicfile"
 	"kumquat/core/clock"
+	"kumquat/core/store"
 )
 
 // clockFile is in the cache since it belongs to this device: no backup holds it.
@@ -31,9 +32,9 @@ func (a *App) wireClock() {
 	a.onRun("clock", func(ctx context.Context) error {
 		for ctx.Err() == nil {
 			a.alerts.Clock(a.clock.Reading())
-			a.schedules.Wake()
 			select {
 			case <-a.clock.Changed():
+				a.attempt("clock", a.followClock)
 			case <-time.After(time.Hour):
 			case <-ctx.Done():
 			}
@@ -41,6 +42,19 @@ func (a *App) wireClock() {
 		}
 		return nil
 	})
+}
+
+// followClock has the parts take up a corrected time. Once it is proven, whatever is dated later was misdated.
+func (a *App) followClock() error {
+	defer a.schedules.Wake()
+	if a.clock.Reading().Proven {
+		for _, redate := range []store.Job{a.schedules.Redate, a.caps.Redate} {
+			if err := a.db.Write(redate); err != nil {
+				return err
+			}
+		}
+	}
+	return a.caps.Recount()
 }
 
 func (a *App) saveClock() error {

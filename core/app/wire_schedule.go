@@ -16,6 +16,7 @@ func (a *App) wireSchedule() error {
 		DB: a.db, Outbox: a.outbox, Sources: &a.sources, Compose: a.chat.Compose, Rights: a.rightsNow, Language: a.language, Log: a.log,
 		Settings: section(a, func(s *Settings) schedule.Settings { return s.Schedules }),
 		Now:      a.now,
+		Doubtful: func() bool { return a.clock.Reading().Doubtful },
 		RunJob: func(ctx context.Context, name, job string) error {
 			_, err := a.plugins.Invoke(ctx, name, "cron "+job, &plugin.Context{}, nil)
 			return err
@@ -30,7 +31,7 @@ func (a *App) wireSchedule() error {
 	a.routes = append(a.routes, a.schedules.Routes)
 	a.config.OnChange(a.schedules.Wake)
 	a.onRun("schedules", a.schedules.Run)
-	a.every("24h", "old tasks", a.schedules.Sweep)
+	a.expireEvery("24h", "old tasks", a.schedules.Sweep)
 	return a.tools.Add(a.schedules.Tools()...)
 }
 

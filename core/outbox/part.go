@@ -60,7 +60,7 @@ func insert(tx *store.Tx, e envelope, from source.Set, parts []*part, ready bool
 		}
 		p.id, err = tx.Insert(`INSERT INTO messages (scope, time, user_id, text, bot, outcome, adapter, account, segments)
 			VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?)`,
-			e.to.Scope, time.Now(), e.to.Account, message.Render(stored, ""), e.outcome, e.to.Adapter, e.to.Account, logged)
+			e.to.Scope, tx.Now(), e.to.Account, message.Render(stored, ""), e.outcome, e.to.Adapter, e.to.Account, logged)
 		if err != nil {
 			return err
 		}

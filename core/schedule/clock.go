@@ -15,6 +15,8 @@ const (
 	glance = time.Minute
 	// overdueGap spreads 500 overdue tasks over half an hour.
 	overdueGap = 3500 * time.Millisecond
+	// doubtfulGap gives QQ the time to show whether they are overdue at all.
+	doubtfulGap = time.Minute
 	// A wall clock that differs from the timers by this much has jumped.
 	jump = 30 * time.Second
 	// A task that last ran this far in the future did so under a wrong clock.
@@ -30,11 +32,13 @@ type clock struct {
 	zone    string
 	horizon time.Time // tasks due before this were missed, and take turns
 	turn    time.Time // when the next of those may go, by the timers
+	wary    time.Time // the same while the time is in doubt
 }
 
 // Run runs tasks as they fall due until ctx ends. Runs that are cut off go on at the next start.
 func (s *Scheduler) Run(ctx context.Context) error {
 	c := &clock{Scheduler: s, slots: make(chan struct{}, runsAtOnce), horizon: s.now(), zone: s.now().Location().String()}
+	c.wary = time.Now().Add(doubtfulGap)
 	defer c.runs.Wait()
 	cutOff, err := read[claim](s.DB, `SELECT t.*, r.id, r.steps, r.started, 1
 		FROM task_runs r CROSS JOIN tasks t ON t.id = r.task_id WHERE r.state = 'running'`)
@@ -109,13 +113,13 @@ func (c *clock) startDue(ctx context.Context) (time.Time, error) {
 			if len(missed) == 0 {
 				return next.Due, nil
 			}
-			if wait := time.Until(c.turn); wait > 0 {
+			if wait := c.untilTurn(); wait > 0 {
 				if turn := now.Add(wait); next.ID == 0 || turn.Before(next.Due) {
 					return turn, nil
 				}
 				return next.Due, nil
 			}
-			next, c.turn = missed[0], time.Now().Add(overdueGap)
+			next, c.turn, c.wary = missed[0], time.Now().Add(overdueGap), time.Now().Add(doubtfulGap)
 		}
 		claimed, err := c.claim(next.ID)
 		if err != nil {
@@ -126,6 +130,13 @@ func (c *clock) startDue(ctx context.Context) (time.Time, error) {
 		}
 	}
 	return c.now().Add(glance), nil
+}
+
+func (c *clock) untilTurn() time.Duration {
+	if c.Doubtful() {
+		return time.Until(c.wary)
+	}
+	return time.Until(c.turn)
 }
 
 // sleep returns at the time given, on a change, or when the wall clock has jumped.
@@ -146,7 +157,7 @@ func (c *clock) sleep(ctx context.Context, until time.Time) {
 		}
 		switch drift := c.now().Sub(wall) - time.Since(timers); {
 		case drift > jump:
-			c.horizon = c.now()
+			c.horizon, c.wary = c.now(), time.Now().Add(doubtfulGap)
 		case drift < -jump:
 			if c.horizon.After(c.now()) {
 				c.horizon = c.now()
@@ -159,7 +170,7 @@ func (c *clock) sleep(ctx context.Context, until time.Time) {
 	}
 }
 
-// undoWrongClock brings back repeats that a clock far ahead has pushed out of reach.
+// undoWrongClock brings back repeats that a clock far ahead has pushed out of reach, even where no stamp of QQ's proves it.
 // A clock from before a task was made is itself the wrong one, as on a Pi that has just booted.
 func (c *clock) undoWrongClock() error {
 	return c.replan("(seconds OR cron != '') AND created <= ? AND touched > ?", c.now(), c.now().Add(implausible))

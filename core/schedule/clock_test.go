@@ -30,11 +30,11 @@ import (
 // world is a scheduler with a real store and outbox. It is also their platform.
 type world struct {
 	*Scheduler
-	t                 testing.TB
-	stop              func()
-	zone              *time.Location
-	skew              atomic.Int64 // of the wall clock from the timers
-	offline, refusing atomic.Bool
+	t                           testing.TB
+	stop                        func()
+	zone                        *time.Location
+	skew                        atomic.Int64 // of the wall clock from the timers
+	offline, refusing, doubtful atomic.Bool
 
 	mu   sync.Mutex
 	sent []string // "01-02 15:04:05 text"
@@ -52,9 +52,10 @@ func newWorld(t testing.TB) *world {
 	sources.Add(box.Follower())
 	w.Scheduler = New(Parts{
 		DB: db, Outbox: box, Sources: &sources, Log: log, Settings: config.Defaults[Settings], Language: func() string { return "zh" },
-		Now:     func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())).In(zone) },
-		Compose: func(context.Context, chat.Errand) (string, error) { return "", errors.New("down") },
-		Rights:  func(_ context.Context, c message.Caller) (message.Caller, bool) { return c, true },
+		Now:      func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())).In(zone) },
+		Doubtful: w.doubtful.Load,
+		Compose:  func(context.Context, chat.Errand) (string, error) { return "", errors.New("down") },
+		Rights:   func(_ context.Context, c message.Caller) (message.Caller, bool) { return c, true },
 	})
 	w.must(box.Start())
 	t.Cleanup(func() { w.stop(); box.Close(context.Background()) })
@@ -193,6 +194,47 @@ func TestClockJumps(t *testing.T) {
 		w.expect(61*time.Second, "01-01 12:0")
 		w.setClock("2027-01-08 10:00")
 		w.expect(day, "01-09 08:00")
+	})
+}
+
+func TestAClockDaysAheadUsesUpNoReminder(t *testing.T) {
+	for _, offline := range []bool{false, true} {
+		inWorld(t, "2027-01-04 07:00", func(w *world) {
+			w.add("1", Change{At: "08:00"})
+			w.add("2", Change{Repeat: "0 9 * * *", Count: new(2)})
+			w.add("3", Change{At: "10:00"})
+			w.setClock("2027-01-08 07:00")
+			w.doubtful.Store(true)
+			w.offline.Store(offline)
+			w.start()
+			w.expect(doubtfulGap - time.Second)
+			if offline {
+				w.expect(2 * doubtfulGap)
+			} else {
+				w.expect(10*time.Second, "01-08 07:01:00 提醒：水1") // whose stamp shows the skew
+			}
+			w.setClock("2027-01-04 07:05")
+			w.doubtful.Store(false)
+			for range 2 {
+				w.must(w.DB.Write(w.Redate))
+			}
+			w.offline.Store(false)
+			w.Outbox.Wake()
+			w.expect(7*day, "01-04 08:00:00 提醒：水1", "01-04 09:00:00 提醒：水2", "01-04 10:00:00 提醒：水3", "01-05 09:00:00 提醒：水2")
+		})
+	}
+}
+
+func TestARepeatThatWasDueUnderAWrongClockKeepsItsNextTurn(t *testing.T) {
+	inWorld(t, "2027-01-04 07:00", func(w *world) {
+		w.add("1", Change{Repeat: "0 8 * * *"})
+		w.add("2", Change{At: "08:10"})
+		w.setClock("2027-01-08 07:00")
+		w.start()
+		w.expect(time.Minute, "01-08 07:00", "01-08 07:00")
+		w.setClock("2027-01-04 09:00")
+		w.must(w.DB.Write(w.Redate))
+		w.expect(day, "01-05 08:00:00 提醒：水1")
 	})
 }
 

@@ -56,7 +56,7 @@ func (s *Scheduler) claim(id int64) (c claim, err error) {
 		}
 		if !waits {
 			t.Runs++
-			if c.RunID, err = tx.Insert("INSERT INTO task_runs (task_id, started, state) VALUES (?, ?, 'running')", id, now); err != nil {
+			if c.RunID, err = tx.Insert("INSERT INTO task_runs (task_id, started, due, state) VALUES (?, ?, ?, 'running')", id, now, t.Due); err != nil {
 				return err
 			}
 		}

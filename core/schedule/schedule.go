@@ -34,6 +34,7 @@ type Parts struct {
 	Sources  *source.Registry
 	Settings func() Settings
 	Now      func() time.Time // the wall clock, in the configured zone
+	Doubtful func() bool      // QQ has yet to confirm a time that has leapt
 	Language func() string
 	Compose  func(context.Context, chat.Errand) (string, error)
 	// Rights gives an owner as they are now, and whether the bot still listens to them there.
