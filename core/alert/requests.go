@@ -11,26 +11,30 @@ import (
 	"kumquat/core/message"
 )
 
+// RequestAction is the action of the approvals that RequestDecided handles.
+const RequestAction = "qq_request"
+
 const (
-	requestAction = "qq_request"
-	repeatAfter   = time.Hour
-	maxRequests   = 20 // an hour, so that strangers cannot flood a master
-	requestLife   = 7 * 24 * time.Hour
+	repeatAfter = time.Hour
+	maxRequests = 20 // an hour, so that strangers cannot flood a master
+	requestLife = 7 * 24 * time.Hour
 )
 
 // Caller runs a OneBot action for an account.
 type Caller func(ctx context.Context, chat message.Address, action string, params any) (json.RawMessage, error)
 
-// Decide makes friend requests and invitations wait in the ledger, and carries out the masters' decisions.
-func (a *Alerts) Decide(ledger *approval.Ledger, call Caller) {
-	a.ledger = ledger
-	ledger.Handle(requestAction, func(ctx context.Context, r approval.Request, d approval.Decision) string {
+// AskIn makes friend requests and invitations wait in the ledger.
+func (a *Alerts) AskIn(ledger *approval.Ledger) { a.ledger = ledger }
+
+// RequestDecided carries out the masters' decisions on friend requests and invitations.
+func RequestDecided(call Caller, language func() string) approval.Handler {
+	return func(ctx context.Context, r approval.Request, d approval.Decision) string {
 		var n message.Notice
 		if d.Expired || json.Unmarshal(r.Payload, &n) != nil {
 			return ""
 		}
-		return answer(ctx, call, n, d.Approved).In(a.Language())
-	})
+		return answer(ctx, call, n, d.Approved).In(language())
+	}
 }
 
 func (a *Alerts) request(n message.Notice) {
@@ -70,7 +74,7 @@ func (a *Alerts) submit(n message.Notice) error {
 	// The caller has no chat, so the stranger is never written to.
 	_, err = a.ledger.Submit(approval.Request{
 		Kind: approval.Master, Caller: message.Caller{UserID: n.UserID, Level: message.Member},
-		Action: requestAction, Payload: payload, Show: show.In(a.Language()), Life: requestLife,
+		Action: RequestAction, Payload: payload, Show: show.In(a.Language()), Life: requestLife,
 	})
 	return err
 }

@@ -79,7 +79,6 @@ func (a *App) wireEngine() error {
 		DB: a.db, Inbox: a.inbox, Outbox: a.outbox, Resources: a.resources, Approvals: a.approvals, Log: a.log,
 		Settings: section(a, func(s *Settings) tool.Settings { return s.Tools }),
 	})
-	a.approvals.Handle(tool.ApprovalAction, a.tools.Decided)
 	a.subagents = subagent.New(subagent.Parts{
 		Model: a.model, Outbox: a.outbox, Enabled: a.aiEnabled, Language: a.language, Log: a.log,
 		Settings: section(a, func(s *Settings) subagent.Settings { return s.Subagents }),

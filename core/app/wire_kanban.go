@@ -16,8 +16,6 @@ func (a *App) wireKanban() error {
 	})
 	a.config.OnChange(a.board.Wake)
 	a.subagents.Keep = a.board.Delegate
-	a.approvals.Handle(kanban.CallAction, a.board.CallDecided)
-	a.approvals.Handle(kanban.RespawnAction, a.board.RespawnDecided)
 	a.chat.Blocks = append(a.chat.Blocks, a.board.Block)
 	a.selector.States = append(a.selector.States, a.board.State)
 	a.onErasePerson(a.board.ErasePerson)

@@ -113,9 +113,7 @@ func (l *Ledger) act(ctx context.Context, e entry) error {
 }
 
 func (l *Ledger) callHandler(ctx context.Context, e entry) (report string) {
-	l.mu.Lock()
-	handler := l.handlers[e.Action]
-	l.mu.Unlock()
+	handler := l.Handlers[e.Action]
 	if handler == nil {
 		return locale.Sprintf("「%s」所属的功能已不存在，没有执行。", "The feature behind “%s” is gone, so nothing was run.", e.title()).In(l.Language())
 	}

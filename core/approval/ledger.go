@@ -30,6 +30,7 @@ type Parts struct {
 	DB       *store.DB
 	Inbox    *inbox.Inbox
 	Outbox   *outbox.Outbox
+	Handlers map[string]Handler // by action; one is called at most once a request
 	Settings func() Settings
 	Masters  func() []string
 	Language func() string
@@ -48,25 +49,17 @@ type Ledger struct {
 	workers sync.WaitGroup
 
 	mu       sync.Mutex
-	handlers map[string]Handler
 	running  map[int64]context.CancelCauseFunc // by request, while its handler runs
 	alarm    *time.Timer                       // for the next expiry
 	lastStep chan struct{}                     // closed once every step given to inOrder has run
 }
 
-// New makes a ledger with no handlers.
+// New makes a Ledger.
 func New(parts Parts) *Ledger {
-	l := &Ledger{Parts: parts, handlers: map[string]Handler{}, running: map[int64]context.CancelCauseFunc{}, lastStep: make(chan struct{})}
+	l := &Ledger{Parts: parts, running: map[int64]context.CancelCauseFunc{}, lastStep: make(chan struct{})}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	close(l.lastStep)
 	return l
-}
-
-// Handle names the function that acts on decisions about an action. It is called at most once a request.
-func (l *Ledger) Handle(action string, handler Handler) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.handlers[action] = handler
 }
 
 // Waives reports whether such a request would be granted without asking.

@@ -29,13 +29,13 @@ func open(t *testing.T, fullAccess ...string) (*Ledger, chan Decision) {
 	settings := config.Defaults[Settings]()
 	settings.FullAccess = fullAccess
 	box := outbox.New(outbox.Parts{DB: db, Settings: func() outbox.Settings { return outbox.Settings{} }, Chats: in, Log: log})
+	decisions := make(chan Decision, 100)
 	l := New(Parts{
-		DB: db, Inbox: in, Outbox: box, Log: log,
+		Handlers: map[string]Handler{"test": func(_ context.Context, _ Request, d Decision) string { decisions <- d; return "" }},
+		DB:       db, Inbox: in, Outbox: box, Log: log,
 		Settings: func() Settings { return settings }, Masters: func() []string { return masters }, Language: func() string { return "zh" },
 	})
 	t.Cleanup(l.Close)
-	decisions := make(chan Decision, 100)
-	l.Handle("test", func(_ context.Context, _ Request, d Decision) string { decisions <- d; return "" })
 	return l, decisions
 }
 

@@ -18,16 +18,18 @@ import (
 	"kumquat/core/tool"
 )
 
+// AskAction names the tool, and the approvals that Asker.Answered handles.
+const AskAction = "ask_user"
+
 const (
-	askTool          = "ask_user"
 	maxOptions       = 10
 	maxQuestionChars = 1000
 )
 
-// Asker asks questions and gives their answers to the main chat.
+// Asker gives the answers to ask_user to the main chat.
 type Asker struct {
-	Ledger *approval.Ledger
-	Hand   func(line *inbox.Line, text string) error
+	Inbox *inbox.Inbox
+	Hand  func(line *inbox.Line, text string) error
 }
 
 type question struct {
@@ -36,13 +38,12 @@ type question struct {
 	Default  string   `json:"default,omitempty" jsonschema:"超时后采用的答案"`
 }
 
-// Tool gives ask_user, and has the ledger report its answers.
-func (a Asker) Tool() *tool.Tool {
-	a.Ledger.Handle(askTool, a.answered)
-	return tool.Func(tool.Tool{Name: askTool, Description: "请对方做选择或补充信息，答案稍后送达", Covers: []string{"选项", "问我", "让我选"}, Level: message.Member}, a.ask)
+// AskTool gives ask_user.
+func AskTool() *tool.Tool {
+	return tool.Func(tool.Tool{Name: AskAction, Description: "请对方做选择或补充信息，答案稍后送达", Covers: []string{"选项", "问我", "让我选"}, Level: message.Member}, ask)
 }
 
-func (a Asker) ask(_ context.Context, s *tool.Session, q question) (string, error) {
+func ask(_ context.Context, s *tool.Session, q question) (string, error) {
 	show := q.shown()
 	if strings.TrimSpace(q.Question) == "" || len(q.Options) > maxOptions || utf8.RuneCountInString(show) > maxQuestionChars {
 		return "", tool.Refuse("问题不能为空，选项最多 %d 个，总共不超过 %d 字。", maxOptions, maxQuestionChars)
@@ -52,7 +53,7 @@ func (a Asker) ask(_ context.Context, s *tool.Session, q question) (string, erro
 		return "", err
 	}
 	if err := s.Submit(approval.Request{
-		Kind: approval.Question, Action: askTool, Payload: payload, Show: show, Default: q.Default,
+		Kind: approval.Question, Action: AskAction, Payload: payload, Show: show, Default: q.Default,
 	}); err != nil {
 		return "", tool.Refusal(locale.Of(err).Zh)
 	}
@@ -79,7 +80,8 @@ func (q question) chosen(answer string) string {
 	return answer
 }
 
-func (a Asker) answered(_ context.Context, r approval.Request, d approval.Decision) (report string) {
+// Answered hands an answer, or at expiry the default, to the main chat.
+func (a Asker) Answered(_ context.Context, r approval.Request, d approval.Decision) (report string) {
 	var q question
 	if d.Answer == "" || json.Unmarshal(r.Payload, &q) != nil {
 		return ""
@@ -88,8 +90,8 @@ func (a Asker) answered(_ context.Context, r approval.Request, d approval.Decisi
 	if d.Expired {
 		text = fmt.Sprintf("[没有回答「%s」，超时后采用默认答案] %s", message.Clip(q.Question, 100), d.Answer)
 	}
-	r.Caller.Level = a.Ledger.Inbox.LevelOf(r.Caller)
-	if err := a.Hand(a.Ledger.Inbox.StandIn(r.Caller), text); err != nil {
+	r.Caller.Level = a.Inbox.LevelOf(r.Caller)
+	if err := a.Hand(a.Inbox.StandIn(r.Caller), text); err != nil {
 		return "答案没能交给 AI，请直接再说一遍。"
 	}
 	return ""
