@@ -11,6 +11,7 @@ import (
 	"kumquat/core/message"
 	"kumquat/core/mishap"
 	"kumquat/core/outbox"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -162,10 +163,10 @@ func (l *Ledger) Start() error {
 }
 
 // say sends text as it is, if there is any and a chat for it.
-func (l *Ledger) say(tx *store.Tx, to message.Address, text string, outcome inbox.Outcome, life time.Duration) error {
+func (l *Ledger) say(tx *store.Tx, to message.Address, text string, outcome inbox.Outcome, life time.Duration, from ...source.Ref) error {
 	if to.Scope == "" {
 		return nil
 	}
-	_, err := l.Outbox.Add(tx, outbox.Letter{To: to, Segments: message.Plain(text), Outcome: string(outcome), Expires: life})
+	_, err := l.Outbox.Add(tx, outbox.Letter{To: to, Segments: message.Plain(text), Outcome: string(outcome), Expires: life, From: from})
 	return err
 }

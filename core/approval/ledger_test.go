@@ -13,6 +13,7 @@ import (
 	"kumquat/core/inbox"
 	"kumquat/core/message"
 	"kumquat/core/outbox"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/store/storetest"
 )
@@ -109,5 +110,23 @@ func TestAnAnswerKeepsItsWordsHoweverTheCommandIsTyped(t *testing.T) {
 func TestHiddenCharactersAreSpeltOut(t *testing.T) {
 	if got := visible("a\u200b\r\u3164\u00a0\U000e0041⟦ 中\n"); got != "a⟦U+200B⟧⟦U+000D⟧⟦U+3164⟧⟦U+00A0⟧⟦U+E0041⟧⟦U+27E6⟧ 中\n" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestARequestIsWithdrawnOnlyWithItsOwnSource(t *testing.T) {
+	l, decisions := open(t)
+	if _, err := l.Submit(Request{Kind: Master, Caller: member, Action: "test", Show: "内容", From: source.Line.Set(7)}); err != nil {
+		t.Fatal(err)
+	}
+	for i, w := range []source.Withdrawal{
+		{Why: source.Erased, Refs: source.Line.Set(8)}, {Why: source.Cancelled, Refs: source.Task.Set(7)},
+		{Why: source.Expired, Refs: source.Line.Set(7)}, {Why: source.Erased, Refs: source.Line.Set(7)},
+	} {
+		if err := l.DB.Write(func(tx *store.Tx) error { return l.Follower().Follow(tx, w) }); err != nil {
+			t.Fatal(err)
+		}
+		if waits, err := l.Waits(l.DB, 1); err != nil || waits != (i < 3) || len(decisions) > 0 {
+			t.Errorf("after %v it waits: %v (%v)", w, waits, err)
+		}
 	}
 }

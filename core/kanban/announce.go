@@ -14,6 +14,7 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/outbox"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/subagent"
 	"kumquat/core/tool"
@@ -193,10 +194,10 @@ func (b *Board) retell(ctx context.Context, t tree, report string) string {
 }
 
 func (b *Board) announce(tx *store.Tx, t tree, text string, enclosed []message.Segment) error {
-	letter := outbox.Letter{To: t.Caller.Address, Text: text, Expires: outbox.Never}
+	letter := outbox.Letter{To: t.Caller.Address, Text: text, Expires: outbox.Never, From: source.Of(source.Task.Ref(t.ID), source.Person(t.Caller.UserID))}
 	count, err := b.Agents.Outbox.Add(tx, letter)
 	for _, segment := range enclosed {
-		added, failure := b.Agents.Outbox.Add(tx, outbox.Letter{To: letter.To, Segments: []message.Segment{segment}, Expires: outbox.Never})
+		added, failure := b.Agents.Outbox.Add(tx, outbox.Letter{To: letter.To, Segments: []message.Segment{segment}, Expires: outbox.Never, From: letter.From})
 		count, err = count+added, errors.Join(err, failure)
 	}
 	if err == nil && count == 0 {

@@ -64,6 +64,24 @@ func TestCancellingATaskTellsItsChat(t *testing.T) {
 	has(t, await(b, "cancelled").Delivery, "delivered")
 }
 
+func TestACancelledTasksUnsentApprovalIsNotSent(t *testing.T) {
+	b := Start(t)
+	offline := make(chan struct{})
+	begin(b, Master, single, once(llmtest.After(offline, shell("echo 1"))))
+	b.Await("user_global:"+Master, "开工", "answered")
+	b.QQ.Next()
+	b.QQ.Close()
+	b.Eventually("QQ is gone", func() bool {
+		_, status := b.Request("GET /api/onebot", nil)
+		return !strings.Contains(string(status), `"connected":true`)
+	})
+	close(offline)
+	requests(b, 1)
+	b.Call("POST /api/tasks/1/cancel", nil, nil)
+	b.Redial()
+	has(t, b.QQ.Next().Text, "已取消")
+}
+
 func TestEndingATaskKillsItsShellCommand(t *testing.T) {
 	for name, end := range map[string]func(b *Bot){
 		"cancelled": func(b *Bot) { b.Call("POST /api/tasks/1/cancel", nil, nil) },
