@@ -293,6 +293,38 @@ func TestPreferences(t *testing.T) {
 	sees(club, "老周", nil)
 }
 
+func TestAFormOfAddressSetInPrivateStaysThere(t *testing.T) {
+	f, private := newFixture(t), message.Private("小林")
+	calls := func(scope message.Scope, want string) {
+		t.Helper()
+		got := ""
+		for _, p := range f.Preferences(message.Caller{Address: message.Address{Scope: scope}, UserID: "小林"}, nil) {
+			got += p.Text
+		}
+		if got != want {
+			t.Errorf("in %s it is %q, want %q", scope, got, want)
+		}
+	}
+	prefer := func(scope message.Scope, name string) {
+		f.ok(f.DB.Write(func(tx *store.Tx) error {
+			return f.prefer(tx, Preference{Scope: scope, UserID: "小林", Kind: Name, Text: name, Time: time.Now()}, nil)
+		}))
+	}
+	prefer(private, "宝宝")
+	calls(private, "宝宝")
+	calls(club, "")
+
+	prefer(club, "木木")
+	prefer(private, "乖乖")
+	f.ok(f.DB.Write(func(tx *store.Tx) error { return f.SetPreferenceActive(tx, private, 1, true) }))
+	calls(private, "宝宝")
+	calls(club, "木木")
+	calls("group:2", "木木")
+
+	f.ok(f.DB.Write(func(tx *store.Tx) error { return f.ForgetPreference(tx, private, 1) }))
+	calls(private, "木木")
+}
+
 func TestDecayIsWeeklyAndOnlyLowersRank(t *testing.T) {
 	f := newFixture(t)
 	f.say("小林", "我住在北京")

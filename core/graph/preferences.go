@@ -43,7 +43,10 @@ func preferences(q store.Querier, where string, args ...any) ([]Preference, erro
 	return store.All[Preference](q, "SELECT id, scope, user_id, kind, text, family, correction, active, mentions, time, message_id FROM preferences WHERE "+where, args...)
 }
 
-const inForce = "user_id = ? AND active AND (kind != 'rule' OR +scope = ?)"
+// follows picks what goes with its person into other chats. A name set in private may be an intimate one, and stays.
+const follows = "(kind != 'rule' AND (kind != 'name' OR scope GLOB 'group:*'))"
+
+const inForce = "user_id = ? AND active AND (+scope = ? OR " + follows + ")"
 
 // Preferences gives what applies to a turn: the speaker's styles, and their corrections,
 // general rules and rules for these tool families from this chat. Most people cost no query.
@@ -54,14 +57,17 @@ func (g *Graph) Preferences(caller message.Caller, families []string) []Preferen
 	found, err := preferences(g.DB, inForce+" AND (correction OR family = 'general' OR family"+among+") ORDER BY kind = 'rule', correction DESC, time DESC LIMIT ?",
 		caller.UserID, caller.Scope, families, maxInjected)
 	g.warn(err)
+	if slices.ContainsFunc(found, func(p Preference) bool { return p.Kind == Name && p.Scope == caller.Scope }) {
+		return slices.DeleteFunc(found, func(p Preference) bool { return p.Kind == Name && p.Scope != caller.Scope })
+	}
 	return found
 }
 
 // SetPreferenceActive switches a preference on or off.
 func (g *Graph) SetPreferenceActive(tx *store.Tx, scope message.Scope, id int64, active bool) error {
 	if active {
-		if err := tx.Exec(`UPDATE preferences SET active = 0 WHERE (user_id, kind) =
-			(SELECT user_id, kind FROM preferences WHERE id = ? AND scope = ? AND kind != 'rule')`, id, scope); err != nil {
+		if err := tx.Exec(`UPDATE preferences SET active = 0 WHERE (user_id, kind, `+follows+`) =
+			(SELECT user_id, kind, `+follows+` FROM preferences WHERE id = ? AND scope = ? AND kind != 'rule')`, id, scope); err != nil {
 			return err
 		}
 	}
@@ -111,5 +117,6 @@ func (g *Graph) prefer(tx *store.Tx, p Preference, replaces []int64) error {
 		}
 	}
 	return tx.Exec(`UPDATE preferences SET active = 0 WHERE id IN (SELECT id FROM preferences WHERE `+inForce+` AND kind = ?
-		AND (kind != 'rule' OR family = ? AND correction = ?) ORDER BY time DESC, id DESC LIMIT -1 OFFSET ?)`, p.UserID, p.Scope, p.Kind, p.Family, p.Correction, kept)
+		AND `+follows+` = (SELECT `+follows+` FROM preferences WHERE id = ?)
+		AND (kind != 'rule' OR family = ? AND correction = ?) ORDER BY time DESC, id DESC LIMIT -1 OFFSET ?)`, p.UserID, p.Scope, p.Kind, id, p.Family, p.Correction, kept)
 }

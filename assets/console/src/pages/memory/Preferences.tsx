@@ -56,8 +56,8 @@ export function Preferences({ scope }: InChat) {
     <Card>
       <p class="muted">
         {t(
-          "偏好只在回答本人时生效。称呼、语言和语气会跟着本人到别的会话，其他要求只留在这里。",
-          "A preference applies only when answering its owner. Name, language and tone follow them to other chats; rules stay here.",
+          "偏好只在回答本人时生效。语言、语气和群里定的称呼会跟着本人到别的会话；私聊里定的称呼和其他要求只留在原处。",
+          "A preference applies only when answering its owner. Language, tone and a name set in a group follow them to other chats; a name set in private, and rules, stay where they were set.",
         )}
       </p>
       <ProblemNotice problem={problem} />
