@@ -75,3 +75,17 @@ func TestABlacklistedPersonCannotKeepTheBotTalkingWithTheirRights(t *testing.T) 
 	b.QQ.Group("1", Alice, "/help")
 	b.QQ.Quiet(moment)
 }
+
+func TestLinesRightBehindAnOptOutAreNotKept(t *testing.T) {
+	b := Start(t)
+	b.QQ.Group("1", Alice, "before")
+	b.QQ.Group("1", Alice, "/不要记录我")
+	for range 50 {
+		b.QQ.Group("2", Alice, "behind it in a backlog")
+	}
+	b.QQ.Next()
+	settle(b.QQ)
+	if kept := texts(b, "group:2"); len(kept) > 0 || !slices.Contains(texts(b, "group:1"), "before") {
+		t.Errorf("%d lines were kept after it, and before it %q", len(kept), texts(b, "group:1"))
+	}
+}

@@ -103,6 +103,10 @@ func (k *Keeper) optOut(_ context.Context, c *command.Call) error {
 	if err := k.setOptedOut(c.Line.UserID, true); err != nil {
 		return err
 	}
+	// In a backlog, their next lines arrive before the command has run.
+	if err := k.DB.WriteSync(func(tx *store.Tx) error { return k.Inbox.EraseSince(tx, c.Line) }); err != nil {
+		return err
+	}
 	return c.Notify(locale.Text{
 		Zh: "从现在起不再保存你的消息。提问仍会回答，但不会记得上一句。以前的记录还在，“/删除我的数据”可以删除；“/恢复记录我”可以恢复保存。",
 		En: `Your messages are no longer kept. Questions are still answered, each by itself. Earlier records stay until "/forgetme"; "/optin" undoes this.`,
