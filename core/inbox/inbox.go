@@ -34,6 +34,7 @@ type Inbox struct {
 	periods  periods
 	seen     *seenIDs
 	rowless  rowless
+	resumed  time.Time // when this run began, if an earlier one has left lines
 
 	heldBytes int // of the lines that wait for the disk; only the store's writer touches it
 }
@@ -44,7 +45,7 @@ func New(db *store.DB, settings func() Settings, log *slog.Logger) (*Inbox, erro
 	if err != nil {
 		return nil, err
 	}
-	lastHeard, _, err := store.Find[time.Time](db, "SELECT time FROM messages ORDER BY id DESC LIMIT 1")
+	lastHeard, resumed, err := store.Find[time.Time](db, "SELECT time FROM messages ORDER BY id DESC LIMIT 1")
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +55,9 @@ func New(db *store.DB, settings func() Settings, log *slog.Logger) (*Inbox, erro
 	}
 	if in.periods.all, err = store.All[period](db, "SELECT earliest, noticed, access FROM access_periods ORDER BY id"); err != nil {
 		return nil, err
+	}
+	if resumed {
+		in.resumed = time.Now()
 	}
 	in.noteAccess(lastHeard)
 	return in, nil
@@ -123,7 +127,7 @@ func (in *Inbox) keep(tx *store.Tx, line *Line, suspect bool) (isNew bool, err e
 			return false, err
 		}
 	}
-	if line.Scope.IsGroup() && (suspect || in.chats.isShared(line.Scope)) {
+	if line.Scope.IsGroup() && (in.chats.isShared(line.Scope) || line.Time.Before(in.resumed)) {
 		twin, err := twinOf(tx, line)
 		if err != nil {
 			return false, err

@@ -1,0 +1,28 @@
+package inbox
+
+import (
+	"strconv"
+	"testing"
+	"time"
+
+	"kumquat/core/message"
+)
+
+func TestNoReplayEscapesSuspicionAndFewNewMessagesFallUnderIt(t *testing.T) {
+	const count = 3 * generationIDs
+	seen, chat := newSeenIDs(time.Now()), message.Address{Scope: message.Group("1"), Account: "1"}
+	said, inVain := time.Now(), 0
+	for i := range count {
+		if seen.add(chat, strconv.Itoa(i), said.Add(time.Hour)) {
+			inVain++
+		}
+	}
+	if inVain > count/30 {
+		t.Errorf("%d of %d new messages were suspected", inVain, count)
+	}
+	for i := range count {
+		if !seen.add(chat, strconv.Itoa(i), said) {
+			t.Fatalf("message %d passed as new", i)
+		}
+	}
+}
