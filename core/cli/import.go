@@ -120,13 +120,14 @@ func (im importer) run(ctx context.Context, targets []string) error {
 		_, _ = fmt.Fprint(im.term.Err, "没有写 --chat：新文档在所有群和私聊里都查得到。要限定范围，请加上 --chat group:群号，或之后在控制台的“知识库”页修改。\n",
 			"No --chat: every chat can read the new documents. To limit them, add --chat group:ID, or change them later on the console's Knowledge page.\n")
 	}
-	imported, failed := 0, 0
+	imported, replaced, failed := 0, 0, 0
 	for i, target := range targets {
 		report, err := im.withBar(ctx, i, len(targets), target)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if imported += report.Imported; err != nil {
+		imported, replaced = imported+report.Imported, replaced+report.Replaced
+		if err != nil {
 			report.Errors = append(report.Errors, locale.Of(err))
 		}
 		for _, text := range report.Errors {
@@ -135,6 +136,9 @@ func (im importer) run(ctx context.Context, targets []string) error {
 		if len(report.Errors) > 0 {
 			failed++
 		}
+	}
+	if replaced > 0 {
+		_, _ = fmt.Fprintf(im.term.Out, "替换了 %d 篇旧的 / replaced %[1]d older\n", replaced)
 	}
 	_, err := fmt.Fprintf(im.term.Out, "%s 已导入 %d 篇 / imported %[2]d\n", bar(1), imported)
 	if failed > 0 {
@@ -194,7 +198,7 @@ func (im importer) send(ctx context.Context, target string) (report knowledge.Re
 	case info.Size() <= im.uploadLimit:
 		err = post("upload", url.Values{"name": {info.Name()}, "id": {path}}, file)
 	case extension == ".jsonl" || extension == ".ndjson":
-		err = post("import", url.Values{}, file)
+		err = post("import", url.Values{"file": {path}}, file)
 	default:
 		err = knowledge.TooLarge(int(im.uploadLimit>>20), "upload_mib")
 	}

@@ -33,6 +33,15 @@ func (g *given) UnmarshalJSON(data []byte) error {
 // isMessage reports whether the record is a line of Kumquat's own kind of chat log.
 func (r record) isMessage() bool { return bool(r.Scope && r.Speaker) }
 
+// RefuseMessage gives an error for such a line.
+func RefuseMessage(line []byte) error {
+	var r struct{ Scope, Speaker given }
+	if json.Unmarshal(line, &r) == nil && (record{Scope: r.Scope, Speaker: r.Speaker}).isMessage() {
+		return chatLog()
+	}
+	return nil
+}
+
 func chatLog() error {
 	return locale.Errorf("这是聊天记录，当作知识导入会让别的会话也查到它。请在“记忆”页点“导入聊天记录”",
 		"This is a chat log, which as knowledge other chats could read. Use Import history on the Memory page")

@@ -45,11 +45,12 @@ const labelColumns = "d.id, d.title, d.source, d.plugin, d.category, d.tags, d.c
 // source is a document whose text may be on disk.
 type source struct {
 	Label
-	text *io.SectionReader
+	text   *io.SectionReader
+	origin string // the file or address that it is a record of, if any
 }
 
 func (e Entry) source() source {
-	return source{e.Label, io.NewSectionReader(strings.NewReader(e.Text), 0, int64(len(e.Text)))}
+	return source{Label: e.Label, text: io.NewSectionReader(strings.NewReader(e.Text), 0, int64(len(e.Text)))}
 }
 
 func (e *Entry) clean() error {
@@ -128,13 +129,14 @@ func (l Label) openTo(chat message.Scope) bool {
 
 // version is the live row of a document.
 type version struct {
-	Ref   int64
-	Hash  string
-	Chats []string
+	Ref    int64
+	Hash   string
+	Chats  []string
+	Origin string
 }
 
 func liveVersion(q store.Querier, owner, id string) (version, bool, error) {
-	return store.Find[version](q, "SELECT ref, hash, chats FROM knowledge_documents WHERE state = 'live' AND owner = ? AND id = ?", owner, id)
+	return store.Find[version](q, "SELECT ref, hash, chats, origin FROM knowledge_documents WHERE state = 'live' AND owner = ? AND id = ?", owner, id)
 }
 
 // copyText reads a document in one statement, so that a replacement cannot come between its chunks.

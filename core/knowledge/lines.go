@@ -102,8 +102,9 @@ func (j *joiner) join(r record, limitMiB int) (e source, whole bool, err error) 
 	return e, err == nil, err
 }
 
-// importLines reads NDJSON. chats limits the documents that have no limit of their own.
-func (w *writer) importLines(ctx context.Context, body io.Reader, chats []string) (report Report, err error) {
+// importLines reads NDJSON. Unless origin names its file, a line replaces any document of its id.
+// chats limits the documents that have no limit of their own.
+func (w *writer) importLines(ctx context.Context, body io.Reader, origin string, chats []string) (report Report, err error) {
 	settings := w.Settings()
 	lines := bufio.NewReaderSize(transform.NewReader(body, unicode.BOMOverride(transform.Nop)), settings.LineMiB<<20+len("\r\n"))
 	parts := joiner{text: spool.File{Dir: w.Scratch}}
@@ -119,6 +120,9 @@ func (w *writer) importLines(ctx context.Context, body io.Reader, chats []string
 		}
 		if len(bytes.TrimSpace(line)) > 0 {
 			r, bad := readRecord(line)
+			if origin != "" && bad == nil {
+				bad = document.RefuseMessage(line)
+			}
 			if parts.count > 0 && (bad != nil || r.ID != parts.last.ID || r.Part != parts.last.Part+1) {
 				report.fail(number-1, incomplete(parts.last.ID))
 				parts.reset()
@@ -137,7 +141,7 @@ func (w *writer) importLines(ctx context.Context, body io.Reader, chats []string
 			if bad != nil {
 				report.fail(number, bad)
 			} else if whole {
-				err = w.add(ctx, e)
+				err = w.addLine(ctx, e, origin)
 			}
 		}
 		if readErr != nil && parts.count > 0 {
@@ -152,6 +156,15 @@ func (w *writer) importLines(ctx context.Context, body io.Reader, chats []string
 		err = &locale.Error{Text: report.Errors[0]}
 	}
 	return report, err
+}
+
+func (w *writer) addLine(ctx context.Context, e source, origin string) error {
+	if e.origin = origin; origin != "" {
+		if err := w.placeExported(&e); err != nil {
+			return err
+		}
+	}
+	return w.add(ctx, e)
 }
 
 // export writes the manual knowledge as NDJSON.

@@ -34,8 +34,8 @@ func (b *Base) Routes(r *api.Router) {
 	api.HandleRaw(r, "POST /api/knowledge/entry", "Add a document: {id, title, text, tags, category, chats}", b.createRoute)
 	api.HandleRaw(r, "PATCH /api/knowledge/entry", "Change the given fields of the document ?id=", b.updateRoute)
 
-	importRoute(r, "POST /api/knowledge/import", "Import NDJSON of {id, title, text}", func(req *http.Request, chats []string) (Report, error) {
-		return (&writer{Base: b}).importLines(req.Context(), req.Body, chats)
+	importRoute(r, "POST /api/knowledge/import", "Import NDJSON of {id, title, text}; with ?file=, it replaces only what came from that file", func(req *http.Request, chats []string) (Report, error) {
+		return (&writer{Base: b}).importLines(req.Context(), req.Body, req.URL.Query().Get("file"), chats)
 	})
 	importRoute(r, "POST /api/knowledge/upload", "Import the body as the file ?name=", b.upload)
 	importRoute(r, "POST /api/knowledge/fetch", "Import the page or file at ?url=", func(req *http.Request, chats []string) (Report, error) {

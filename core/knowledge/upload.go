@@ -82,7 +82,7 @@ func (b *Base) importFile(ctx context.Context, name string, data *io.SectionRead
 		return Report{}, err
 	} else if text != nil {
 		b.progress.total.Store(text.Size())
-		return w.importLines(ctx, text, label.Chats)
+		return w.importLines(ctx, text, label.ID, label.Chats)
 	}
 	decoded.Close()
 	file, err := document.Read(ctx, name, data, document.Limits{UnpackedMiB: b.Settings().UnpackedMiB, Scratch: b.Scratch})
@@ -92,12 +92,18 @@ func (b *Base) importFile(ctx context.Context, name string, data *io.SectionRead
 	defer file.Close()
 	each := func(visit func(source) error) error {
 		return file.Each(func(d document.Found) error {
-			e := source{label, d.Text}
+			e := source{Label: label, text: d.Text}
 			if e.Title, e.Tags = d.Title, d.Tags; d.ID != "" || file.Several {
 				e.ID = d.ID
 			}
 			if err := e.clean(); err != nil {
 				return err
+			}
+			if d.ID != "" {
+				e.origin = label.ID
+				if err := b.placeRecord(&e); err != nil {
+					return err
+				}
 			}
 			return visit(e)
 		})

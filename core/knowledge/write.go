@@ -26,6 +26,7 @@ type Counts struct {
 	Imported  int `json:"imported" doc:"The replaced and unchanged ones included"`
 	Replaced  int `json:"replaced"`
 	Unchanged int `json:"unchanged"`
+	Apart     int `json:"apart" doc:"The new ones that got another id, since a document from elsewhere has theirs"`
 }
 
 // draft is a document that is ready to be written.
@@ -85,6 +86,7 @@ func (w *writer) add(ctx context.Context, e source) error {
 		e.Chats = append([]string{}, old.Chats...)
 	}
 	d := draft{source: e}
+	d.origin = cmp.Or(old.Origin, e.origin)
 	if d.hash, err = e.hash(); err != nil {
 		return err
 	}
@@ -93,6 +95,8 @@ func (w *writer) add(ctx context.Context, e source) error {
 		return nil
 	} else if exists {
 		w.Replaced++
+	} else if e.isApart() {
+		w.Apart++
 	}
 	split := func(visit func(document.Chunk) error) error {
 		return document.EachChunk(spool.Whole(e.text), document.DefaultSize, document.DefaultOverlap, visit)
@@ -192,8 +196,8 @@ func (w *writer) displace(tx *store.Tx, id string) error {
 }
 
 func (w *writer) insertDocument(tx *store.Tx, d draft, state string) (int64, error) {
-	return tx.Insert("INSERT INTO knowledge_documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		state, w.owner, d.ID, d.Title, d.Source, d.Plugin, d.Category, d.Tags, d.Chats, d.filters(), d.hash, d.count, time.Now())
+	return tx.Insert("INSERT INTO knowledge_documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		state, w.owner, d.ID, d.Title, d.Source, d.Plugin, d.Category, d.Tags, d.Chats, d.filters(), d.hash, d.count, time.Now(), d.origin)
 }
 
 // insertChunks writes some of a draft's chunks, and appends their refs.

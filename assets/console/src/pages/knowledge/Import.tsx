@@ -20,6 +20,7 @@ import { chatsOf, ReachField, unchosen } from "./chats";
 interface Report {
   imported: number;
   replaced: number;
+  apart: number;
   errors: Text[];
 }
 
@@ -33,13 +34,19 @@ function Progress({ at, total, sent }: { at: number; total: number; sent: number
   );
 }
 
-function Result({ name, imported, replaced, errors }: Outcome) {
+function Result({ name, imported, replaced, apart, errors }: Outcome) {
   const old = replaced ? t(`，替换了 ${replaced} 篇旧的`, `, replacing ${replaced}`) : "";
+  const both = apart
+    ? t(
+        `；${apart} 篇的编号和别处的文档相同，两份都保留`,
+        `; ${apart} shared an id with another document, and both are kept`,
+      )
+    : "";
   return (
     <>
       {imported > 0 && (
         <Notice tone="ok" title={name}>
-          {t(`已导入 ${imported} 篇`, `Imported ${imported}`) + old}
+          {t(`已导入 ${imported} 篇`, `Imported ${imported}`) + old + both}
         </Notice>
       )}
       {errors.map((error) => (
@@ -71,7 +78,7 @@ export function Import({ onChange, onClose }: { onChange: () => unknown; onClose
       const report = await (isURL
         ? api.post<Report>(`knowledge/fetch?${query}`)
         : api.upload<Report>(`knowledge/upload?${query}`, source, onSent)
-      ).catch((error) => ({ imported: 0, replaced: 0, errors: [problemText(error)] }));
+      ).catch((error) => ({ imported: 0, replaced: 0, apart: 0, errors: [problemText(error)] }));
       setOutcomes((before) => [...before, { ...report, name }]);
     }
     setProgress(undefined);
