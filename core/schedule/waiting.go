@@ -14,11 +14,11 @@ import (
 type openRun struct {
 	ID, TaskID int64
 	State      string
-	Started    time.Time
+	Due        time.Time
 	outbox.Receipt
 }
 
-const selectOpenRuns = "SELECT id, task_id, state, started, first_message, last_message FROM task_runs WHERE "
+const selectOpenRuns = "SELECT id, task_id, state, iif(due, due, started), first_message, last_message FROM task_runs WHERE "
 
 var (
 	errRefused = locale.Errorf("QQ 一直拒绝发送；请检查机器人是否还在群里或好友里，账号是否被风控",
@@ -98,11 +98,7 @@ func (s *Scheduler) takeBack(tx *store.Tx, t *Task, byRun bool) error {
 	if !found || t.Plugin != "" || byRun && run.State == running {
 		return err
 	}
-	if t.Runs--; t.Seconds > 0 && !t.Due.IsZero() {
-		t.Due = t.Due.Add(-time.Duration(t.Seconds) * time.Second) // which keeps its rhythm
-	} else {
-		t.Due = run.Started
-	}
+	t.Runs, t.Due = t.Runs-1, run.Due
 	tx.After(func() {
 		if stop, ok := s.stops.Load(run.ID); ok {
 			stop.(context.CancelFunc)()

@@ -21,5 +21,5 @@ export const outcomeNote = (outcome: string): string | undefined =>
     blocked: t("被黑白名单挡住了", "Blocked by the access lists"),
     off: t("AI 已关闭，或还没有模型", "AI is off, or no model is set"),
     muted: t("它正被禁言或静音", "It is muted"),
-    undelivered: t("没能送达：QQ 拒收或已掉线", "Not delivered: QQ refused it or was offline"),
+    undelivered: t("没能送达：被拒收、等了太久或已取消", "Not delivered: refused, kept waiting too long or cancelled"),
   })[outcome];

@@ -2,7 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
-/** An OpenAI-compatible server. Set `reply` to choose what it says; `requests` holds what it was asked. */
+/**
+ * An OpenAI-compatible server. Set `reply` to choose what it says, or `hold` to a promise that delays it.
+ * `requests` holds what it was asked.
+ */
 export async function startModel() {
   const model = { key: "sk-right-key", reply: "Hello there", requests: [] };
   const usage = { prompt_tokens: 900, completion_tokens: 12, prompt_tokens_details: { cached_tokens: 600 } };
@@ -17,6 +20,7 @@ export async function startModel() {
 
     const body = await json(request);
     model.requests.push(body);
+    await model.hold;
     const message = { role: "assistant", content: model.reply };
     if (!body.stream) return send(200, { choices: [{ message, finish_reason: "stop" }], usage });
     const chunk = { choices: [{ delta: message, finish_reason: "stop" }], usage };
