@@ -67,7 +67,7 @@ func isReplay(q store.Querier, l *Line) (bool, error) {
 			AND (+time >= ?4 OR +time >= ?5 AND user_id = ?6 AND text IN (?7, ''))) OR
 		EXISTS (SELECT 1 FROM tombstones WHERE scope = ?1 AND account = ?2 AND external_id = ?3 AND time >= ?5) OR
 		EXISTS (SELECT 1 FROM copies WHERE scope = ?1 AND account = ?2 AND external_id = ?3 AND ?3 != '' AND time >= ?5) OR
-		?8 AND EXISTS (SELECT 1 FROM messages WHERE scope = ?1 AND time BETWEEN ?4 - ?9 AND ?4 + ?9
+		EXISTS (SELECT 1 FROM messages WHERE ?8 AND scope = ?1 AND time BETWEEN ?4 - ?9 AND ?4 + ?9
 			AND account = ?2 AND user_id = ?6 AND text = ?7 AND '' IN (external_id, ?3))`,
 		l.Scope, l.Account, l.ExternalID, l.Time, l.Time.Add(-clockSlack), l.UserID, l.Text, l.isUpload(), stampsApart.Milliseconds())
 }
