@@ -86,7 +86,7 @@ type App struct {
 	config     *config.File[Settings]
 	dataDir    string
 	log        *slog.Logger
-	loadedZone atomic.Pointer[time.Location]
+	loadedZone loadedZone
 
 	clock     *clock.Clock
 	db        *store.DB

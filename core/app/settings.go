@@ -5,6 +5,7 @@ import (
 	"net"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"time"
 	_ "time/tzdata" // NAS systems and scratch images have no zone files
 
@@ -164,15 +165,19 @@ func (a *App) savePassword(hash string) error {
 	return a.config.Patch(console.PasswordChange(hash))
 }
 
-func (a *App) zone() *time.Location {
-	name := a.config.Get().Timezone
-	zone := a.loadedZone.Load()
+// loadedZone keeps a time zone, since loading one reads a file.
+type loadedZone struct{ atomic.Pointer[time.Location] }
+
+func (z *loadedZone) named(name string) *time.Location {
+	zone := z.Load()
 	if zone == nil || zone.String() != name {
 		zone, _ = time.LoadLocation(name) // Validate has loaded it before
-		a.loadedZone.Store(zone)
+		z.Store(zone)
 	}
 	return zone
 }
+
+func (a *App) zone() *time.Location { return a.loadedZone.named(a.config.Get().Timezone) }
 
 func (a *App) now() time.Time { return a.clock.Now().In(a.zone()) }
 

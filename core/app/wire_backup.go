@@ -15,12 +15,10 @@ import (
 
 // BackupFolder describes the files of the bot whose config is at the absolute configPath.
 func BackupFolder(configPath, version string, now func() time.Time, basics func() Basics) backup.Folder {
+	var zone loadedZone // the store asks for the time several times a message
 	return backup.Folder{
 		Data: basics().DataPath(configPath), Config: configPath, Version: version,
-		Now: func() time.Time {
-			zone, _ := time.LoadLocation(basics().Timezone) // Validate has loaded it before
-			return now().In(zone)
-		},
+		Now: func() time.Time { return now().In(zone.named(basics().Timezone)) },
 		Localize: func(path string) error {
 			file, err := config.Open[Settings](path, nil, slog.New(slog.DiscardHandler))
 			if err != nil {
