@@ -20,7 +20,7 @@ const (
 )
 
 // sameSecond bounds the look for a line by its content, since a log may give a whole day one time.
-const sameSecond = 32
+const sameSecond = "32"
 
 // match is a row that an imported line may be a version or a copy of.
 type match struct {
@@ -40,12 +40,11 @@ func (in *Inbox) Import(tx *store.Tx, l *Line, file string) (Fate, error) {
 	if file != "" {
 		key = fmt.Sprintf("%s#%s@%d", l.ExternalID, file, second.Unix())
 	}
-	matches, err := store.All[match](tx, `SELECT id, external_id, outcome, time, account = '', user_id = ?5 AND ?6 IN (text, text || ' ' || caption)
-		FROM messages WHERE +scope = ?1 AND id IN (SELECT ?4
-			UNION ALL SELECT id FROM messages WHERE scope = ?1 AND external_id = ?2 AND external_id != ''
-			UNION ALL SELECT id FROM messages WHERE scope = ?1 AND external_id > ?2 || '#' AND external_id < ?2 || '$' AND external_id != ''
-			UNION ALL SELECT id FROM (SELECT id FROM messages WHERE scope = ?1 AND time BETWEEN ?3 AND ?3 + 999 LIMIT ?7))`,
-		l.Scope, l.ExternalID, second, l.ID, l.UserID, l.Text, sameSecond)
+	const rows = "SELECT id, external_id, outcome, time, account = '', user_id = ?5 AND (text = ?6 OR text || ' ' || caption = ?6) FROM messages WHERE "
+	matches, err := store.All[match](tx, rows+"id = ?4 AND +scope = ?1 UNION ALL "+
+		rows+"scope = ?1 AND external_id BETWEEN ?2 AND ?2 || '$' AND external_id != '' UNION ALL "+ // '$' comes just after '#'
+		"SELECT * FROM ("+rows+"scope = ?1 AND time BETWEEN ?3 AND ?3 + 999 LIMIT "+sameSecond+")",
+		l.Scope, l.ExternalID, second, l.ID, l.UserID, l.Text)
 	if err != nil {
 		return Known, err
 	}
