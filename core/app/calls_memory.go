@@ -35,6 +35,7 @@ func (a *App) openMemoryToPlugins() {
 
 func (a *App) recallForPlugin(ctx context.Context, who message.Caller, query string, limit int) ([]pluginMemory, error) {
 	items, err := a.memory.Recall(ctx, memory.Cue{Caller: who, Text: query}, limit)
+	memory.Cite(ctx, items)
 	found := make([]pluginMemory, len(items))
 	for i, item := range items {
 		found[i] = pluginMemory{"message", item.Text, item.Speaker, item.Time.UnixMilli()}

@@ -28,9 +28,9 @@ var buildsOn = map[string]string{
 	"persona":   "chat command",
 	"plugin":    "command",
 	"authoring": "command plugin",
-	"memory":    "episode graph hierarchy",
+	"memory":    "chat episode graph hierarchy",
 	"caption":   "episode",
-	"privacy":   "chat command graph",
+	"privacy":   "command graph",
 	"mcp":       "web",
 	"movein":    "knowledge persona",
 }

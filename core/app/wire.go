@@ -45,7 +45,7 @@ func (a *App) wire() error {
 }
 
 func (a *App) wireTransport() (err error) {
-	if a.inbox, err = inbox.New(a.db, section(a, func(s *Settings) inbox.Settings { return s.People }), a.log); err != nil {
+	if a.inbox, err = inbox.New(a.db, &a.sources, section(a, func(s *Settings) inbox.Settings { return s.People }), a.log); err != nil {
 		return err
 	}
 	a.onebot = onebot.New(section(a, func(s *Settings) onebot.Settings { return s.Adapter }), a.inbox, a.clock, a.log)
@@ -97,12 +97,12 @@ func (a *App) wireChat() error {
 		return err
 	}
 	a.chat = chat.New(chat.Parts{
-		DB: a.db, Inbox: a.inbox, Outbox: a.outbox, Adapters: a.adapters, Media: a.media, Resources: a.resources,
+		DB: a.db, Sources: &a.sources, Inbox: a.inbox, Outbox: a.outbox, Adapters: a.adapters, Media: a.media, Resources: a.resources,
 		Model: a.model, Tools: a.tools, Persona: a.personas, Zone: a.zone, Language: a.language, OnFault: a.alerts.ModelFault, Log: a.log,
 		Settings: section(a, func(s *Settings) chat.Settings { return s.Chat }),
 	})
 	a.subagents.Vet = a.chat.Vet
-	a.inbox.OnErase = append(a.inbox.OnErase, a.chat.Erase)
+	a.sources.Add(a.inbox.Follower(), a.chat.Follower())
 	a.inbox.OnNotice = append(a.inbox.OnNotice, a.alerts.Notice, a.outbox.Notice)
 	a.inbox.OnDiskFull = a.alerts.Excuse
 	return nil

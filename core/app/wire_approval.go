@@ -47,6 +47,7 @@ func (a *App) wireApproval() error {
 	a.onStop(a.approvals.Close)
 
 	keeper := toolbox.State{DB: a.db}
+	a.sources.Add(keeper.Followers()...)
 	return a.tools.Add(append(keeper.Tools(),
 		toolbox.AskTool(),
 		toolbox.Directory{DB: a.db, Call: a.onebot.CallFor, Zone: a.zone}.Tool(),

@@ -4,18 +4,20 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"kumquat/core/character"
 	"kumquat/core/chat"
 	"kumquat/core/inbox"
 	"kumquat/core/message"
+	"kumquat/core/prose"
+	"kumquat/core/source"
 	"kumquat/core/sticker"
+	"kumquat/embed"
 )
 
 func (a *App) wireCharacter() error {
 	a.favor = &character.Favor{DB: a.db, Zone: a.zone, OptedOut: a.optedOut, Enabled: section(a, func(s *Settings) bool { return s.Character.Favor })}
-	a.selfNotes = character.Notes{DB: a.db}
+	a.selfNotes = character.Notes{DB: a.db, Sources: &a.sources}
 	a.stickers = sticker.New(sticker.Parts{
 		DB: a.db, Media: a.media, Resources: a.resources, OptedOut: a.optedOut, Log: a.log,
 		Settings: section(a, func(s *Settings) sticker.Settings { return s.Stickers }),
@@ -24,9 +26,7 @@ func (a *App) wireCharacter() error {
 	a.chat.BeforeReply = append(a.chat.BeforeReply, func(_ context.Context, question *inbox.Line, reply string) string {
 		return a.stickers.Resolve(question, reply)
 	})
-	a.inbox.OnErase = append(a.inbox.OnErase, character.EraseLine, sticker.EraseLine)
-	a.onErasePerson(character.ErasePerson)
-	a.onEraseScope(character.EraseScope)
+	a.sources.Add(a.favor.Follower(), a.selfNotes.Follower(), a.stickers.Follower())
 	a.onStart("stickers", a.stickers.Load)
 	a.onRun("sticker candidates", a.stickers.Collect)
 	a.every("6h", "faded moods", func() error { a.moods.Sweep(); return nil })
@@ -35,7 +35,7 @@ func (a *App) wireCharacter() error {
 }
 
 // characterBlock runs before the model is asked, so a message counts whether or not it gets a reply.
-func (a *App) characterBlock(_ context.Context, t *chat.Turn) string {
+func (a *App) characterBlock(_ context.Context, t *chat.Turn) {
 	line, cue, feeling := t.Session.Line, character.Neutral, ""
 	if !slices.ContainsFunc(line.Segments, func(s message.Segment) bool {
 		return s.Type == message.Forward || s.Type == message.Mention && s.ID != line.Account // the words may be of, or for, someone else
@@ -50,5 +50,12 @@ func (a *App) characterBlock(_ context.Context, t *chat.Turn) string {
 	if err := errors.Join(favorErr, notesErr); err != nil {
 		a.log.Warn("cannot read favorability or the persona's notes", "error", err)
 	}
-	return strings.Join(slices.DeleteFunc([]string{feeling, standing, notes, a.stickers.Offer(line)}, func(text string) bool { return text == "" }), "\n")
+	t.ShowState(chat.Piece{Key: "mood", Text: feeling}, character.Calm())
+	t.ShowState(chat.Piece{Key: source.Ref("favor:" + line.UserID), By: line.UserID, Text: standing}, character.Indifferent(line.UserID))
+	var noted []chat.Piece
+	for _, note := range notes {
+		noted = append(noted, chat.Piece{Key: source.Note.Ref(note.ID), Text: "- " + prose.Label(note.Text)})
+	}
+	t.ShowUnder(embed.Prompt("self_notes"), noted...)
+	t.Show(chat.Piece{Text: a.stickers.Offer(line)})
 }

@@ -8,7 +8,7 @@ func (a *App) wireEpisode() error {
 		MayEmbed: func(scope string) bool { return a.graph.MayEmbed(scope) },
 		OptedOut: a.optedOut,
 	})
-	a.inbox.OnErased = append(a.inbox.OnErased, a.episodes.Changed)
+	a.sources.Add(a.episodes.Follower())
 	a.routes = append(a.routes, a.episodes.Routes)
 	a.onRun("episodes", a.episodes.Run)
 	return nil

@@ -14,11 +14,11 @@ func (a *App) wireGraph() (err error) {
 	}
 	if a.graph, err = graph.New(graph.Parts{
 		DB: a.db, Inbox: a.inbox, Index: a.index, Model: a.model, Budget: a.budget, Settings: settings, Zone: a.zone, Log: a.log,
-		OptedOut: a.optedOut, Explain: a.aliases.Explain, FamilyOf: a.familyOf,
+		OptedOut: a.optedOut, Explain: a.aliases.Explain, FamilyOf: a.familyOf, Sources: &a.sources, Calls: a.chat.RecentCalls,
 	}); err != nil {
 		return err
 	}
-	a.inbox.OnErased = append(a.inbox.OnErased, a.graph.Erased)
+	a.sources.Add(a.graph.Follower())
 	a.selector.Topics = a.graph.Topics
 	a.config.OnChange(a.graph.SettingsChanged)
 	a.routes = append(a.routes, a.graph.Routes)

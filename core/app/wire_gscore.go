@@ -5,7 +5,7 @@ import (
 	"kumquat/core/adapter/onebot"
 	"kumquat/core/inbox"
 	"kumquat/core/message"
-	"kumquat/core/store"
+	"kumquat/core/source"
 )
 
 func (a *App) wireGscore() (err error) {
@@ -27,7 +27,7 @@ func (a *App) wireGscore() (err error) {
 		return inbox.Off, func() { a.gscore.Unmatched(line.Address, line.ExternalID) }
 	}
 	a.config.OnChange(a.gscore.Reload)
-	a.onEraseScope(func(*store.Tx, message.Scope) error { a.gscore.ForgetQuotes(); return nil }) // a person's erasure runs these too
+	a.sources.Add(source.Follower{Name: "quotes", Finish: a.gscore.ForgetQuotes})
 	return nil
 }
 

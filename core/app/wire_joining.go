@@ -20,9 +20,9 @@ func (a *App) wireJoining() error {
 		Own:      func(scope message.Scope) joining.Chat { return a.Settings().Chats[string(scope)].ChatJoining },
 		Settings: section(a, func(s *Settings) joining.Settings { return s.Joining }),
 	})
-	a.chat.Blocks = append(a.chat.Blocks, func(_ context.Context, t *chat.Turn) string { return a.joiner.Answering(t.Session.Line) })
+	a.chat.Blocks = append(a.chat.Blocks, func(_ context.Context, t *chat.Turn) { t.Show(chat.Piece{Text: a.joiner.Answering(t.Session.Line)}) })
 	a.chat.AfterReply = append(a.chat.AfterReply, func(question *inbox.Line, _ string) { a.joiner.Answering(question) })
-	a.onEraseScope(joining.EraseScope)
+	a.sources.Add(a.joiner.Follower())
 	a.every("3m", "heartbeat", a.joiner.Beat)
 	a.onStop(a.joiner.Close)
 	return nil

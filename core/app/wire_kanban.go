@@ -18,9 +18,7 @@ func (a *App) wireKanban() error {
 	a.subagents.Keep = a.board.Delegate
 	a.chat.Blocks = append(a.chat.Blocks, a.board.Block)
 	a.selector.States = append(a.selector.States, a.board.State)
-	a.onErasePerson(a.board.ErasePerson)
-	a.onEraseScope(a.board.EraseScope)
-	a.inbox.OnErased = append(a.inbox.OnErased, a.board.Erased)
+	a.sources.Add(a.board.Follower())
 	collectInto(a, "capability", a.board)
 	a.routes = append(a.routes, a.board.Routes)
 	a.onStart("long tasks", a.board.Start)

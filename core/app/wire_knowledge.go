@@ -11,7 +11,7 @@ import (
 
 func (a *App) wireKnowledge() (err error) {
 	a.knowledge, err = knowledge.New(knowledge.Parts{
-		DB: a.db, Index: a.index, Models: switchedModels{a.model, a.aiEnabled}, Fetch: a.web.Fetch, Log: a.log, Scratch: filepath.Join(a.dataDir, "cache", "knowledge"),
+		DB: a.db, Sources: &a.sources, Index: a.index, Models: switchedModels{a.model, a.aiEnabled}, Fetch: a.web.Fetch, Log: a.log, Scratch: filepath.Join(a.dataDir, "cache", "knowledge"),
 		Settings: section(a, func(s *Settings) knowledge.Settings { return s.Knowledge }),
 	})
 	if err != nil {

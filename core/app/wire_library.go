@@ -12,7 +12,7 @@ import (
 
 func (a *App) wireLibrary() (err error) {
 	a.aliases = alias.New(a.db, a.log)
-	a.chat.Blocks = append(a.chat.Blocks, func(_ context.Context, t *chat.Turn) string { return a.aliases.Explain(t.Question) })
+	a.chat.Blocks = append(a.chat.Blocks, func(_ context.Context, t *chat.Turn) { t.ShowOnce(a.aliases.Explain(t.Question)) })
 	a.prompts = subagent.NewLibrary(a.db, a.index, a.aliases)
 	a.subagents.Prompts = a.prompts
 	a.gallery, err = gallery.New(gallery.Parts{

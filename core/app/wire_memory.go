@@ -13,7 +13,7 @@ import (
 func (a *App) wireMemory() error {
 	settings := section(a, func(s *Settings) memory.Settings { return s.Recall })
 	tree := hierarchy.New(hierarchy.Parts{
-		DB: a.db, Model: a.model, Entities: a.index.Over("searchable_entities"), Allowed: a.budget.Allows, Log: a.log,
+		DB: a.db, Sources: &a.sources, Model: a.model, Entities: a.index.Over("searchable_entities"), Allowed: a.budget.Allows, Log: a.log,
 		Wanted: func() (bool, bool) { return settings().Upkeep() },
 	})
 	a.tree = tree
@@ -21,8 +21,7 @@ func (a *App) wireMemory() error {
 	a.config.OnChange(tree.Wake)
 	a.every("6h", "categories", func() error { tree.Wake(); return nil })
 	a.onRun("categories", tree.Run)
-	a.onErasePerson(tree.ErasePerson)
-	a.onEraseScope(tree.EraseScope)
+	a.sources.Add(tree.Follower())
 
 	a.memory = &memory.Memory{
 		Episodes: a.episodes, Graph: a.graph, Tree: tree, Index: a.index, Model: a.model, AIEnabled: a.aiEnabled, Zone: a.zone, Log: a.log,
@@ -35,16 +34,13 @@ func (a *App) wireMemory() error {
 	return a.tools.Add(a.memory.Tools()...)
 }
 
-func (a *App) recallBlock(ctx context.Context, t *chat.Turn) string {
-	return a.memory.Block(ctx, memory.Cue{
-		Caller: t.Session.Caller, Text: t.Question, Line: t.Session.ID, Shows: t.Shows,
-		Families: func() (families []string) {
-			t.Session.Select(ctx, t.Question)
-			for _, name := range t.Session.Listed() {
-				families = append(families, a.familyOf(name))
-			}
-			return families
-		},
+func (a *App) recallBlock(ctx context.Context, t *chat.Turn) {
+	a.memory.Block(ctx, t, func() (families []string) {
+		t.Session.Select(ctx, t.Question)
+		for _, name := range t.Session.Listed() {
+			families = append(families, a.familyOf(name))
+		}
+		return families
 	})
 }
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strconv"
 
 	"kumquat/core/api"
 	"kumquat/core/chat"
 	"kumquat/core/command"
 	"kumquat/core/message"
 	"kumquat/core/persona"
+	"kumquat/core/source"
 	"kumquat/core/tool"
 )
 
@@ -25,11 +27,12 @@ func (a *App) openPersonas() (err error) {
 }
 
 func (a *App) wirePersona() error {
-	a.chat.Blocks = append(a.chat.Blocks, func(_ context.Context, t *chat.Turn) string {
-		return a.personas.Reminder(t.Session.Caller, t.Depth())
+	a.chat.Blocks = append(a.chat.Blocks, func(_ context.Context, t *chat.Turn) {
+		const every = 6 // turns
+		t.Show(chat.Piece{Key: source.Ref("voice:" + strconv.Itoa(t.Depth()/every)), Text: a.personas.Reminder(t.Session.Caller, t.Depth())})
 	})
 	a.selector.Pinned = func(s *tool.Session) []string { return a.personas.Pinned(s.Caller) }
-	a.onEraseScope(a.personas.Forget)
+	a.sources.Add(a.personas.Follower())
 	a.openPersonasToPlugins()
 	a.routes = append(a.routes, a.personas.Routes, func(r *api.Router) {
 		api.Handle(r, "GET /api/chat-states", "List the known chats, with whether each is on, muted and its persona", a.chatStates)

@@ -13,10 +13,7 @@ func (a *App) wireSelection() error {
 		Settings: section(a, func(s *Settings) selection.Settings { return s.Selection }),
 	})
 	// As a block it gets the bare question, and waits for an embedding alongside the others.
-	a.chat.Blocks = append(a.chat.Blocks, func(ctx context.Context, t *chat.Turn) string {
-		t.Session.Select(ctx, t.Question)
-		return ""
-	})
+	a.chat.Blocks = append(a.chat.Blocks, func(ctx context.Context, t *chat.Turn) { t.Session.Select(ctx, t.Question) })
 	a.routes = append(a.routes, a.selector.Routes)
 	a.onStart("tool index", a.selector.Start)
 	a.onStop(a.selector.Close)

@@ -16,9 +16,7 @@ func (a *App) wireSkill() error {
 		Limits: section(a, func(s *Settings) archive.Limits { return s.Skills }),
 	})
 	a.onStart("skills", a.skills.Start)
-	a.chat.Blocks = append(a.chat.Blocks, func(ctx context.Context, t *chat.Turn) string {
-		return a.skills.Hint(ctx, t.Question)
-	})
+	a.chat.Blocks = append(a.chat.Blocks, func(ctx context.Context, t *chat.Turn) { t.ShowOnce(a.skills.Hint(ctx, t.Question)) })
 	a.routes = append(a.routes, a.skills.Routes)
 	return a.tools.Add(a.skills.Tools()...)
 }

@@ -19,8 +19,7 @@ func (a *App) wireSpending() (err error) {
 	a.knowledge.Stats, a.memory.Stats, a.graph.Stats = a.usage, a.usage, a.usage
 	a.chat.AfterReply = append(a.chat.AfterReply, a.countReply)
 	a.traces.OnRun = append(a.traces.OnRun, a.countRun)
-	a.onErasePerson(usage.ErasePerson, a.caps.ErasePerson)
-	a.onEraseScope(usage.EraseScope, budget.EraseScope)
+	a.sources.Add(a.usage.Follower(), a.caps.Follower())
 	a.routes = append(a.routes, a.caps.Routes)
 	a.every("5m", "statistics", a.usage.CatchUp)
 	a.every("6h", "old statistics", a.usage.Compact)

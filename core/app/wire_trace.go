@@ -2,8 +2,6 @@ package app
 
 import (
 	"kumquat/core/logs"
-	"kumquat/core/message"
-	"kumquat/core/privacy"
 	"kumquat/core/trace"
 )
 
@@ -13,10 +11,7 @@ func (a *App) wireTrace() error {
 		Settings: section(a, func(s *Settings) trace.Settings { return s.Traces }),
 	})
 	a.chat.Traces = a.traces
-	a.inbox.OnErased = append(a.inbox.OnErased, a.traces.Erased)
-	a.inbox.OnExpired = append(a.inbox.OnExpired, a.traces.Erased)
-	a.privacy.OnPerson = append(a.privacy.OnPerson, privacy.Hook[string]{Erase: a.traces.ErasePerson, Trim: trace.TrimPerson})
-	a.privacy.OnScope = append(a.privacy.OnScope, privacy.Hook[message.Scope]{Erase: a.traces.EraseScope, Trim: trace.TrimScope})
+	a.sources.Add(a.traces.Follower())
 	a.routes = append(a.routes, a.traces.Routes)
 	a.every("1h", "old traces", a.traces.Sweep)
 	return nil

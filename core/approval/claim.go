@@ -84,7 +84,9 @@ func (l *Ledger) obey(line *inbox.Line, e entry, r reply) error {
 	if !refused {
 		return err
 	}
-	return l.DB.Write(func(tx *store.Tx) error { return l.say(tx, line.Address, refusal.In(l.Language()), inbox.Notice, 0) })
+	return l.DB.Write(func(tx *store.Tx) error {
+		return l.say(tx, line.Address, line.Sources(), refusal.In(l.Language()), inbox.Notice, 0)
+	})
 }
 
 // objection is why this person may not decide so here, or nil.

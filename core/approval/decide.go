@@ -86,10 +86,10 @@ func (l *Ledger) acknowledge(tx *store.Tx, e entry, from message.Address) error 
 	if e.State == denied && from.Scope != e.Caller.Scope {
 		toDecider = locale.Sprintf("已拒绝。", "Denied.")
 	}
-	if err := l.say(tx, from, toDecider.In(l.Language()), inbox.Notice, reportLife); err != nil {
+	if err := l.say(tx, from, e.whose(), toDecider.In(l.Language()), inbox.Notice, reportLife); err != nil {
 		return err
 	}
-	return l.say(tx, e.Caller.Address, toCaller.In(l.Language()), inbox.Said, reportLife)
+	return l.say(tx, e.Caller.Address, l.Inbox.StandIn(e.Caller).Sources(), toCaller.In(l.Language()), inbox.Said, reportLife)
 }
 
 // title names a request in its caller's chat without giving its details away.
@@ -143,7 +143,7 @@ func (l *Ledger) finish(e entry, progress, report string) error {
 			(SELECT id FROM approvals WHERE progress IN ('done', 'unknown') AND id != ? ORDER BY id DESC LIMIT -1 OFFSET ?)`, e.ID, maxHistory-1); err != nil {
 			return err
 		}
-		return l.say(tx, to, report, outcome, reportLife)
+		return l.say(tx, to, l.Inbox.StandIn(e.Caller).Sources().With(e.whose()...), report, outcome, reportLife)
 	})
 }
 
@@ -163,7 +163,7 @@ func (l *Ledger) Start() error {
 }
 
 // say sends text as it is, if there is any and a chat for it.
-func (l *Ledger) say(tx *store.Tx, to message.Address, text string, outcome inbox.Outcome, life time.Duration, from ...source.Ref) error {
+func (l *Ledger) say(tx *store.Tx, to message.Address, from source.Set, text string, outcome inbox.Outcome, life time.Duration) error {
 	if to.Scope == "" {
 		return nil
 	}

@@ -10,9 +10,15 @@ import (
 
 var errWithdrawn = errors.New("what the request was for has been called off")
 
-// Follower withdraws the requests whose source is cancelled or erased.
+// whose is what a notice of the request is made from, in whichever chat it is shown.
+func (e entry) whose() source.Set {
+	return source.Of(source.Person(e.Caller.UserID), source.Chat(e.Caller.Scope))
+}
+
+// Follower withdraws the requests whose source is cancelled or erased, and deletes those of an erased person or chat.
 func (l *Ledger) Follower() source.Follower {
-	return source.Follower{Name: "approvals", Follow: func(tx *store.Tx, w source.Withdrawal) error {
+	own := source.Table{Name: "approvals", Person: "caller ->> 'user_id' = ?1", Chat: "caller ->> 'scope' = ?1", Counted: "approvals"}
+	return source.Follower{Name: own.Name, Count: own.Count, Follow: func(tx *store.Tx, w source.Withdrawal) error {
 		if w.Why != source.Cancelled && w.Why != source.Erased {
 			return nil
 		}
@@ -26,7 +32,10 @@ func (l *Ledger) Follower() source.Follower {
 				err = errors.Join(err, l.Withdraw(tx, e.ID))
 			}
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return own.Delete(tx, w)
 	}}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/usage"
 )
@@ -44,8 +45,17 @@ func (k *Keeper) adopt(name string) {
 	delete(k.carried, digest)
 }
 
-// ErasePerson removes what names the person, and carries what they have spent.
-func (k *Keeper) ErasePerson(tx *store.Tx, userID string) error {
+// Follower removes what names an erased person or chat. What a person has spent is carried.
+func (k *Keeper) Follower() source.Follower {
+	return source.Follower{Name: "budgets", Follow: func(tx *store.Tx, w source.Withdrawal) error {
+		if w.Person() != "" {
+			return k.erasePerson(tx, w.Person())
+		}
+		return source.Table{Name: "budget_notices", Chat: "?1 IN (account, audience)"}.Delete(tx, w)
+	}}
+}
+
+func (k *Keeper) erasePerson(tx *store.Tx, userID string) error {
 	member, private := memberPrefix+userID, string(message.Private(userID))
 	err := tx.Exec("DELETE FROM budget_notices WHERE account IN (?1, ?2) OR audience = ?2", member, private)
 	for _, name := range []string{member, private} {
@@ -67,9 +77,4 @@ func (k *Keeper) spentBy(name string) (all []carried) {
 		}
 	}
 	return all
-}
-
-// EraseScope removes what names a chat.
-func EraseScope(tx *store.Tx, scope message.Scope) error {
-	return tx.Exec("DELETE FROM budget_notices WHERE ? IN (account, audience)", scope)
 }

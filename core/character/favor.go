@@ -10,6 +10,7 @@ import (
 	"kumquat/core/intent"
 	"kumquat/core/locale"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/embed"
 )
@@ -65,7 +66,7 @@ func (b *Favor) Hear(line *inbox.Line, text string, cue Cue) (string, error) {
 	before := stored.on(b.day(now))
 	after := before
 	if b.OptedOut(line.UserID) {
-		return promptFor(before.Score), nil
+		return promptFor(line.UserID, before.Score), nil
 	}
 	if hear(&after); after != before || scored && stored.Day != before.Day {
 		b.DB.Later(func(tx *store.Tx) error {
@@ -76,12 +77,12 @@ func (b *Favor) Hear(line *inbox.Line, text string, cue Cue) (string, error) {
 			})
 		})
 	}
-	return promptFor(after.Score), nil
+	return promptFor(line.UserID, after.Score), nil
 }
 
-func promptFor(score int) string {
+func promptFor(userID string, score int) string {
 	if z := zoneOf(score); z.id != neutral {
-		return embed.Prompt("favor", "zone", z.name)
+		return embed.Prompt("favor", "id", userID, "zone", z.name)
 	}
 	return ""
 }
@@ -106,7 +107,7 @@ func (b *Favor) set(userID string, score int) error {
 	})
 }
 
-// ErasePerson forgets a person's score.
-func ErasePerson(tx *store.Tx, userID string) error {
-	return tx.Exec("DELETE FROM favor WHERE user_id = ?", userID)
+// Follower forgets an erased person's score.
+func (*Favor) Follower() source.Follower {
+	return source.Table{Name: "favor", Person: "user_id = ?1", Counted: "favor"}.Follower()
 }

@@ -39,7 +39,9 @@ func TestMoodAndSpeakerChangeOnlyTheNewestMessage(t *testing.T) {
 		t.Error("the system prompt changed")
 	}
 	b.Ask("1", apptest.Alice, "哦")
-	b.NeverSees("你的心情", "你和对方")
+	if got := b.Newest(); strings.Contains(got, "开心") || strings.Contains(got, "你和对方") {
+		t.Errorf("another speaker's turn has %q", got)
+	}
 	for _, user := range []string{apptest.Alice, apptest.Bob} {
 		if got := b.Use("1", user, "get_current_date", "{}"); strings.HasPrefix(got, "错误") {
 			t.Errorf("%s gets no help: %s", user, got)

@@ -10,10 +10,9 @@ import (
 	"kumquat/core/api"
 	"kumquat/core/inbox"
 	"kumquat/core/message"
-	"kumquat/core/prose"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
-	"kumquat/embed"
 )
 
 const (
@@ -31,31 +30,30 @@ type Note struct {
 }
 
 // Notes holds the entries of all chats.
-type Notes struct{ DB *store.DB }
+type Notes struct {
+	DB      *store.DB
+	Sources *source.Registry
+}
 
 const selectNotes = "SELECT id, scope, kind, text, time FROM self_notes "
 
-// Recall gives, for the prompt, the entries that bear on a question and the newest commitments, or "".
-func (n Notes) Recall(scope message.Scope, question string) (string, error) {
+// Recall gives, for the prompt, the entries that bear on a question and the newest commitments.
+func (n Notes) Recall(scope message.Scope, question string) ([]Note, error) {
 	entries, err := store.All[Note](n.DB, selectNotes+"WHERE scope = ? ORDER BY id DESC", scope)
 	if len(entries) == 0 {
-		return "", err
+		return nil, err
 	}
 	asked := keywords(message.ClipMiddle(question, maxNoteChars))
-	var related, promised []string
+	var related, promised []Note
 	for _, e := range entries {
-		text := search.Fold(e.Text)
-		switch line := "- " + prose.Label(e.Text); {
+		switch text := search.Fold(e.Text); {
 		case len(related) < maxShown && slices.ContainsFunc(asked, func(word string) bool { return strings.Contains(text, word) }):
-			related = append(related, line)
+			related = append(related, e)
 		case len(promised) < maxShown && e.Kind == commitments:
-			promised = append(promised, line)
+			promised = append(promised, e)
 		}
 	}
-	if len(related)+len(promised) == 0 {
-		return "", err
-	}
-	return embed.Prompt("self_notes", "notes", strings.Join(append(related, promised...), "\n")), err
+	return append(related, promised...), err
 }
 
 // keywords gives the pairs of Chinese characters and the longer words that could name a subject.
@@ -74,14 +72,34 @@ func keywords(text string) (words []string) {
 	return words
 }
 
-// EraseLine drops the entries that a message prompted.
-func EraseLine(tx *store.Tx, line *inbox.Line) error {
-	return tx.Exec("DELETE FROM self_notes WHERE line = ?", line.ID)
+// Follower drops a chat's entries, and those that an erased message prompted.
+func (n Notes) Follower() source.Follower {
+	table := source.Table{Name: "self_notes", Chat: "scope = ?1", Counted: "notes"}
+	count := func(q store.Querier, w source.Withdrawal, counts source.Counts) error {
+		if w.Person() == "" {
+			return table.Count(q, w, counts)
+		}
+		prompted, err := inbox.Lines(q, "id IN (SELECT line FROM self_notes) AND user_id = ? AND +scope != ?", w.Person(), message.Private(w.Person()))
+		counts[table.Counted] += len(prompted)
+		return err
+	}
+	return source.Follower{Name: table.Name, Count: count, Follow: func(tx *store.Tx, w source.Withdrawal) error {
+		if lines := w.Refs.IDs(source.Line); w.Why == source.Erased && len(lines) > 0 {
+			_, err := n.withdraw(tx, source.Erased, "line IN (SELECT value FROM json_each(?))", lines)
+			return err
+		}
+		return table.Delete(tx, w)
+	}}
 }
 
-// EraseScope drops a chat's entries.
-func EraseScope(tx *store.Tx, scope message.Scope) error {
-	return tx.Exec("DELETE FROM self_notes WHERE scope = ?", scope)
+func (n Notes) withdraw(tx *store.Tx, why source.Reason, where string, args ...any) (removed int, err error) {
+	gone, err := store.All[Note](tx, "DELETE FROM self_notes WHERE "+where+" RETURNING id, scope, kind, text, time", args...)
+	for _, note := range gone {
+		if err == nil {
+			err = n.Sources.Withdraw(tx, source.Withdrawal{Why: why, Scope: note.Scope, Refs: source.Note.Set(note.ID)})
+		}
+	}
+	return len(gone), err
 }
 
 // Routes declares the API of the self model.
@@ -97,6 +115,9 @@ func (n Notes) Routes(r *api.Router) {
 		ID int64 `path:"id"`
 	},
 	) (api.None, error) {
-		return api.None{}, n.DB.WriteSync(func(tx *store.Tx) error { return tx.Exec("DELETE FROM self_notes WHERE id = ?", in.ID) })
+		return api.None{}, n.DB.WriteSync(func(tx *store.Tx) error {
+			_, err := n.withdraw(tx, source.Forgotten, "id = ?", in.ID)
+			return err
+		})
 	})
 }

@@ -39,10 +39,10 @@ func TestNotesShowInTheirChatWhenTheyMatter(t *testing.T) {
 	b := apptest.Start(t)
 	note(b, "commitments", "周五给大家讲故事")
 	note(b, "recurring_topics", "这里常聊爬山路线")
+	b.Ask("1", apptest.Master, "/重置对话")
 	newest := func(group, text string) string {
 		b.Ask(group, apptest.Bob, text)
-		messages := b.Model.Last().Messages
-		return messages[len(messages)-1].Text
+		return b.Newest()
 	}
 	if got := newest("1", "吃什么"); !strings.Contains(got, "- 周五") || !strings.Contains(got, "不优先于") || strings.Contains(got, "路线") {
 		t.Errorf("an unrelated turn: %s", got)

@@ -9,6 +9,7 @@ import (
 
 	"kumquat/core/intent"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 )
@@ -63,9 +64,9 @@ func setsStyle(text string) bool {
 }
 
 func (n Notes) remove(scope message.Scope, text string) error {
-	var removed int64
+	var removed int
 	err := n.DB.WriteSync(func(tx *store.Tx) (err error) {
-		removed, err = tx.Change("DELETE FROM self_notes WHERE scope = ? AND text = ?", scope, text)
+		removed, err = n.withdraw(tx, source.Expired, "scope = ? AND text = ?", scope, text)
 		return err
 	})
 	if err == nil && removed == 0 {

@@ -2,60 +2,140 @@ package chat
 
 import (
 	"context"
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"sync"
 
-	"kumquat/core/llm"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/tool"
 	"kumquat/core/trace"
 )
 
-// A Block gives text for the end of a turn's newest message, or "". It is not kept
-// in history, and is left out when a content filter refuses the request. Blocks
-// run side by side before the model is asked, so each is brief and ends with ctx.
-type Block func(context.Context, *Turn) string
+// A Block adds pieces to the end of a turn's message, through Turn.Show. They stay in the history, where
+// other members' turns see them too, and are left out when a content filter refuses the request.
+// Blocks run side by side before the model is asked, so each is brief and ends with ctx.
+type Block func(context.Context, *Turn)
 
 // Turn is what a Block knows.
 type Turn struct {
 	Session  *tool.Session // its line is the newest question
 	Question string        // all of the turn's questions, as typed
 
-	shown view
+	shown   *view
+	keyed   func() map[source.Ref]string
+	added   []section
+	unshown []Piece
 }
 
 // Depth is the number of turns in the history that the model sees.
 func (t *Turn) Depth() int { return len(t.shown.history.turns) }
 
-// Shows reports whether the model already sees this text of a logged line, in its history or the recent talk.
-func (t *Turn) Shows(text string) bool {
-	start := strings.TrimSuffix(message.Clip(text, talkChars), "…")
-	flat := message.OneLine(start)
-	holds := func(m llm.Message) bool {
-		return m.Role != llm.ToolResult && (strings.Contains(m.Text, start) || flat != start && strings.Contains(m.Text, flat))
-	}
-	return holds(llm.Message{Text: t.shown.question()}) ||
-		slices.ContainsFunc(t.shown.history.turns, func(past pastTurn) bool { return slices.ContainsFunc(past.Messages, holds) })
+// Has reports whether a piece with this key is in the history or the recent talk.
+func (t *Turn) Has(key source.Ref) bool {
+	_, has := t.keyed()[key]
+	return has
 }
 
-// blocks joins the blocks' texts in their order. One that fails never stops the reply.
-func (c *Chat) blocks(ctx context.Context, t *Turn) string {
-	texts := make([]string, len(c.Blocks))
+// Says reports whether a line of the conversation that the model sees already has this text.
+func (t *Turn) Says(text string) bool {
+	start := strings.TrimSuffix(message.Clip(text, talkChars), "…")
+	flat := message.OneLine(start)
+	holds := func(said string) bool {
+		return strings.Contains(said, start) || flat != start && strings.Contains(said, flat)
+	}
+	inTurn := func(r *record) bool {
+		has := func(p Piece) bool { return holds(p.Text) }
+		return slices.ContainsFunc(r.Talk, has) || slices.ContainsFunc(r.Asked, has) || holds(r.answer())
+	}
+	return inTurn(&t.shown.turn) || slices.ContainsFunc(t.shown.history.turns, func(past pastTurn) bool { return inTurn(&past.record) })
+}
+
+// Show adds pieces, but none that is empty or that the history has already.
+func (t *Turn) Show(pieces ...Piece) { t.ShowUnder("", pieces...) }
+
+// ShowOnce is Show for a text that is its own key.
+func (t *Turn) ShowOnce(text string) {
+	t.Show(Piece{Key: source.Ref(fmt.Sprintf("text:%x", crc32.ChecksumIEEE([]byte(text)))), Text: text})
+}
+
+// ShowUnder is Show with a heading, which is left out if no piece is shown.
+func (t *Turn) ShowUnder(heading string, pieces ...Piece) {
+	s := section{Heading: heading}
+	for _, p := range pieces {
+		switch {
+		case p.empty():
+		case p.Key != "" && t.keyed()[p.Key] == p.Text:
+			t.Note(p)
+		default:
+			s.Pieces = append(s.Pieces, p)
+		}
+	}
+	if len(s.Pieces) > 0 {
+		t.added = append(t.added, s)
+	}
+}
+
+// ShowState is Show for something that changes, such as a mood. When it has no text,
+// and the history still tells of it, ended is shown instead.
+func (t *Turn) ShowState(state Piece, ended string) {
+	if state.Text == "" && t.Has(state.Key) {
+		state.Text = ended
+	}
+	t.Show(state)
+}
+
+// Note says that a piece which the model sees anyway bears on this question, so that the answer may be made from it.
+func (t *Turn) Note(p Piece) { t.unshown = append(t.unshown, p) }
+
+// keyed gives the newest text of each piece that has a key.
+func (v *view) keyed() map[source.Ref]string {
+	texts := map[source.Ref]string{}
+	note := func(r *record) {
+		for _, p := range r.pieces() {
+			if p.Key != "" {
+				texts[p.Key] = p.Text
+			}
+		}
+	}
+	for i := range v.history.turns {
+		note(&v.history.turns[i].record)
+	}
+	note(&v.turn)
+	return texts
+}
+
+// addBlocks adds the blocks' pieces in their order. One that fails never stops the reply.
+func (c *Chat) addBlocks(ctx context.Context, shown *view, session *tool.Session) {
+	turns, keyed := make([]Turn, len(c.Blocks)), sync.OnceValue(shown.keyed)
 	var wg sync.WaitGroup
 	for i, block := range c.Blocks {
+		turns[i] = Turn{Session: session, Question: shown.said, shown: shown, keyed: keyed}
 		wg.Go(func() {
 			defer func() {
 				if r := recover(); r != nil {
 					c.Log.Error("a part of the prompt failed", "error", r)
 				}
 			}()
-			if text := block(ctx, t); text != "" {
-				texts[i] = "\n" + text
-				trace.AddOnce(ctx, trace.Step{Kind: trace.Block, Input: text})
-			}
+			block(ctx, &turns[i])
 		})
 	}
 	wg.Wait()
-	return strings.Join(texts, "")
+	for _, t := range turns {
+		shown.turn.Added, shown.unshown = append(shown.turn.Added, t.added...), append(shown.unshown, t.unshown...)
+		if text := t.Shown(); text != "" {
+			trace.AddOnce(ctx, trace.Step{Kind: trace.Block, Input: text})
+		}
+	}
+}
+
+// Shown gives the text that this block has added.
+func (t *Turn) Shown() string {
+	var out strings.Builder
+	for _, s := range t.added {
+		out.WriteString(s.String())
+	}
+	return strings.TrimPrefix(out.String(), "\n")
 }

@@ -15,6 +15,7 @@ import (
 	"kumquat/core/media"
 	"kumquat/core/message"
 	"kumquat/core/outbox"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 	"kumquat/core/trace"
@@ -33,6 +34,7 @@ type Persona interface {
 type Parts struct {
 	DB        *store.DB
 	Inbox     *inbox.Inbox
+	Sources   *source.Registry
 	Outbox    *outbox.Outbox
 	Adapters  adapter.Set
 	Media     *media.Fetcher
@@ -80,7 +82,7 @@ type Chat struct {
 	loops         loops
 }
 
-// New makes a Chat. The inbox reaches it through Claim and Erase.
+// New makes a Chat. The inbox reaches it through Claim, and withdrawals through Follower.
 func New(parts Parts) *Chat {
 	c := &Chat{
 		Parts: parts, slots: slots{heldBy: map[string]int{}}, loops: newLoops(),

@@ -1,81 +1,158 @@
 package chat
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"kumquat/core/inbox"
 	"kumquat/core/llm"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/embed"
 )
 
-// errErased interrupts a turn that may have read something that is now gone.
-var errErased = errors.New("part of the conversation was erased")
+// Follower takes what is withdrawn out of histories, summaries, drafts and the turns under way.
+func (c *Chat) Follower() source.Follower {
+	return source.Follower{Name: "chat", Follow: c.follow}
+}
 
-// Erase takes a line out of the queue, the running turn and the history.
-func (c *Chat) Erase(tx *store.Tx, line *inbox.Line) error {
-	type bounds struct{ Folded, First, Last int64 }
-	at, err := store.One[bounds](tx, `SELECT coalesce((SELECT folded FROM conversations WHERE scope = ?1), 0),
-		coalesce(min(upto), 0), coalesce(max(upto), 0) FROM turns WHERE scope = ?1`, line.Scope)
-	if err != nil {
+func (c *Chat) follow(tx *store.Tx, w source.Withdrawal) error {
+	switch {
+	case w.Why == source.Cancelled: // that it was once asked for stays true
+		return nil
+	case w.Chat() != "":
+		return c.Reset(tx, w.Chat())
+	}
+	c.tell(w)
+	tx.After(func() { c.tell(w) }) // for a question that joins the queue, or a turn that starts, before the commit
+	if err := blankDrafts(tx, w); err != nil {
 		return err
 	}
-	// A reply comes after the lines that its turn had seen.
-	reply := line.Outcome == inbox.Reply
-	inSummary := line.ID <= at.Folded || reply && line.ID < at.First
-	inHistory := inSummary || reply || line.ID <= at.Last
-	if line.Aged() {
-		// Lines age all the time, so only those in a live turn cost a rebuild. Retention drops a summary when all that it covers has gone.
-		inSummary = false
-		inHistory = line.ID > at.Folded && line.ID <= at.Last && line.Outcome != inbox.Imported && line.Outcome != inbox.ImportedToLearn
-		if !inHistory {
-			return nil
-		}
+	if err := c.scrubSummaries(tx, w); err != nil {
+		return err
 	}
-	if !inHistory {
-		// The line came after the last turn began, but one of its tools may have read it.
-		last, _, err := store.Find[pastTurn](tx, "SELECT id, upto, tokens, messages FROM turns WHERE scope = ? ORDER BY id DESC LIMIT 1", line.Scope)
-		if err != nil {
+	return c.scrubTurns(tx, w)
+}
+
+func (c *Chat) scrubTurns(tx *store.Tx, w source.Withdrawal) error {
+	query, args := "SELECT scope, sources FROM turns", []any{}
+	if w.Scope != "" {
+		query, args = query+" WHERE scope = ?", append(args, w.Scope)
+	}
+	hit := map[message.Scope]bool{}
+	if err := store.Each(tx, func(t struct {
+		Scope   message.Scope
+		Sources source.Packed
+	},
+	) {
+		if w.Reaches(t.Scope) && w.HitsPacked(t.Sources) {
+			hit[t.Scope] = true
+		}
+	}, query, args...); err != nil {
+		return err
+	}
+	for scope := range hit {
+		c.historyChanged(scope, w)
+		if err := scrubHistory(tx, scope, w); err != nil {
 			return err
 		}
-		inHistory = toolsRead(last.Messages, line)
 	}
-	readByTool, err := blankDrafts(tx, line)
+	return nil
+}
+
+func scrubHistory(tx *store.Tx, scope message.Scope, w source.Withdrawal) error {
+	turns, err := readTurns(tx, scope)
 	if err != nil {
 		return err
 	}
-	c.interrupt(line.Scope, line.ID, inHistory || readByTool)
-	if line.Outcome == inbox.Pending {
-		// A question stored in this same commit joins the queue only after it.
-		tx.After(func() { c.interrupt(line.Scope, line.ID, false) })
+	seen := false
+	for i, t := range turns {
+		hit := w.Hits(t.sources())
+		if hit && t.Stamp == "" {
+			return markStale(tx, scope)
+		}
+		if hit {
+			if err := t.scrub(tx, w, repliesOf(turns[i+1:])); err != nil {
+				return err
+			}
+		}
+		// Every later turn was shown it too.
+		if seen = seen || hit; seen && t.dropReasoning() || hit {
+			if err := t.update(tx); err != nil {
+				return err
+			}
+		}
 	}
-	if !inHistory {
-		return nil
-	}
-	return markStale(tx, line.Scope, inSummary)
+	return nil
 }
 
-// Forget has the history rebuilt without the lines of a forgotten fact, given the oldest of them.
-// A running turn goes on, since it is most often the one that was asked to forget.
-func (c *Chat) Forget(tx *store.Tx, scope message.Scope, oldest int64) error {
-	folded, _, err := store.Find[int64](tx, "SELECT folded FROM conversations WHERE scope = ?", scope)
-	if err != nil {
-		return err
+func repliesOf(turns []pastTurn) (lines []int64) {
+	for _, t := range turns {
+		lines = append(lines, t.Replies...)
 	}
-	c.reload(scope)
-	return markStale(tx, scope, oldest <= folded)
+	return lines
 }
 
-func markStale(tx *store.Tx, scope message.Scope, dropSummary bool) error {
-	if err := tx.Exec("DELETE FROM turns WHERE scope = ?", scope); err != nil {
-		return err
+// scrub takes out of a turn what was made from the withdrawn sources, and nothing else.
+func (r *record) scrub(q store.Querier, w source.Withdrawal, laterReplies []int64) error {
+	replied := w.Hits(source.Line.Set(r.Replies...))
+	if w.Why == source.Outdated {
+		r.Talk, r.Asked = markOutdated(r.Talk, w), markOutdated(r.Asked, w)
 	}
-	return tx.Exec(`INSERT INTO conversations (scope, stale) VALUES (?1, 1)
-		ON CONFLICT DO UPDATE SET stale = 1, summary = iif(?2, '', summary)`, scope, dropSummary)
+	r.revise(func(p Piece) Piece {
+		switch {
+		case w.Why == source.Outdated && p.Lead != "":
+			return p
+		case w.Hits(p.own()):
+			return Piece{}
+		case w.Hits(p.From):
+			return p.standIn()
+		default:
+			return p
+		}
+	})
+	switch {
+	case len(r.Asked) == 0:
+		*r = record{Stamp: r.Stamp, Talk: r.Talk}
+	case w.Why == source.Unsent && replied:
+		return r.keepDelivered(q, w, laterReplies)
+	case replied, w.Hits(r.From) && w.Why != source.Expired && w.Why != source.Unsent:
+		r.setAnswer("")
+		r.Steps, r.From, r.Replies, r.Note = WithoutResults(r.Steps), nil, nil, embed.Prompt("reply_withdrawn")
+	default:
+		r.Steps = slices.Clone(r.Steps)
+		for i, step := range r.Steps {
+			if w.Hits(step.From) {
+				r.Steps[i].Text, r.Steps[i].From = embed.Prompt("erased_result"), nil
+			}
+		}
+	}
+	return nil
+}
+
+// markOutdated keeps what people said, since the conversation would make no sense without it.
+func markOutdated(lines []Piece, w source.Withdrawal) []Piece {
+	return revised(lines, func(p Piece) Piece {
+		if w.Hits(p.Sources()) && !strings.HasSuffix(p.Text, source.OutdatedMark) {
+			p.Text += source.OutdatedMark
+		}
+		return p
+	})
+}
+
+// keepDelivered leaves of the answer what the log still has as said.
+func (r *record) keepDelivered(q store.Querier, w source.Withdrawal, laterReplies []int64) error {
+	lines, err := saidFor(q, w.Scope, r.Asked)
+	// Later turns may have drawn on this question too.
+	lines = slices.DeleteFunc(lines, func(l *inbox.Line) bool {
+		return w.Refs.Has(source.Line.Ref(l.ID)) || slices.Contains(laterReplies, l.ID)
+	})
+	if r.Replies, r.Note = idsOf(lines), embed.Prompt("reply_cut"); len(lines) == 0 {
+		r.Note = embed.Prompt("reply_unsent")
+	}
+	r.setAnswer(repliesText(lines))
+	return err
 }
 
 // WithoutResults keeps which tools were called, so that no call is repeated. Their arguments and
@@ -86,7 +163,7 @@ func WithoutResults(steps []llm.Message) []llm.Message {
 		if steps[i].Text = ""; step.Role == llm.ToolResult && step.Text != "" {
 			steps[i].Text = embed.Prompt("erased_result")
 		}
-		steps[i].Echo, steps[i].Calls = nil, nil
+		steps[i].Echo, steps[i].Calls, steps[i].From = nil, nil, nil
 		for _, call := range step.Calls {
 			steps[i].Calls = append(steps[i].Calls, llm.Call{ID: call.ID, Name: call.Name, Arguments: "{}", Relayed: call.Relayed})
 		}
@@ -94,73 +171,38 @@ func WithoutResults(steps []llm.Message) []llm.Message {
 	return steps
 }
 
-func toolsRead(steps []llm.Message, line *inbox.Line) bool {
-	start := fmt.Sprintf("%.40s", message.OneLine(line.Text))
-	return start != "" && slices.ContainsFunc(steps, func(step llm.Message) bool {
-		return step.Role == llm.ToolResult && strings.Contains(step.Text, start)
-	})
+// spoils reports whether unfinished steps may hold a copy. What their calls' arguments
+// were made from is known only when the turn ends, so any erasure in their chat counts.
+func spoils(w source.Withdrawal, steps []llm.Message) bool {
+	return w.Why == source.Erased && w.Scope != "" || slices.ContainsFunc(steps, func(m llm.Message) bool { return w.Hits(m.From) })
 }
 
-// blankDrafts takes the results out of the chat's saved steps, and reports whether one held the line.
-func blankDrafts(tx *store.Tx, line *inbox.Line) (held bool, err error) {
+func blankDrafts(tx *store.Tx, w source.Withdrawal) error {
 	type draft struct {
 		Question int64
 		Steps    []llm.Message
 	}
-	drafts, err := store.All[draft](tx, "SELECT question, steps FROM drafts CROSS JOIN messages m ON m.id = question WHERE m.scope = ?", line.Scope)
+	drafts, err := store.All[draft](tx, "SELECT question, steps FROM drafts")
 	for _, d := range drafts {
-		held = held || toolsRead(d.Steps, line)
-		err = errors.Join(err, tx.Exec("UPDATE drafts SET steps = ? WHERE question = ?", WithoutResults(d.Steps), d.Question))
+		asked, err := inbox.Lines(tx, "id = ?", d.Question)
+		if err == nil && len(asked) > 0 && w.Reaches(asked[0].Scope) && spoils(w, d.Steps) {
+			err = tx.Exec("UPDATE drafts SET steps = ? WHERE question = ?", WithoutResults(d.Steps), d.Question)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return held, err
+	return err
 }
 
 // Reset starts the conversation afresh. The log stays.
 func (c *Chat) Reset(tx *store.Tx, scope message.Scope) error {
-	c.interrupt(scope, 0, true)
+	c.startOver(scope)
 	if err := tx.Exec("DELETE FROM turns WHERE scope = ?", scope); err != nil {
 		return err
 	}
+	if err := dropSummary(tx, scope); err != nil {
+		return err
+	}
 	return tx.Exec("REPLACE INTO conversations (scope, folded) SELECT ?1, coalesce(max(id), 0) FROM messages WHERE scope = ?1", scope)
-}
-
-// DropSummary forgets what the conversation's folded turns said.
-func (c *Chat) DropSummary(tx *store.Tx, scope message.Scope) error {
-	c.reload(scope)
-	return tx.Exec("UPDATE conversations SET summary = '' WHERE scope = ?", scope)
-}
-
-// DropTurn takes back the turn that this transaction saved for the question.
-func (c *Chat) DropTurn(tx *store.Tx, question *inbox.Line) error {
-	c.reload(question.Scope)
-	return tx.Exec("DELETE FROM turns WHERE id = (SELECT max(id) FROM turns WHERE scope = ?)", question.Scope)
-}
-
-func (c *Chat) reload(scope message.Scope) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if conv := c.conversations[scope]; conv != nil {
-		conv.changed = true
-	}
-}
-
-// interrupt acts at once rather than after the commit, so that a turn which
-// commits in the same group sees it. Doing it twice does no harm.
-func (c *Chat) interrupt(scope message.Scope, erased int64, inHistory bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	conv := c.conversations[scope]
-	if conv == nil {
-		return
-	}
-	conv.changed = true
-	isErased := func(q *inbox.Line) bool { return q.ID == erased }
-	conv.waiting = slices.DeleteFunc(conv.waiting, func(t *turn) bool {
-		t.questions, t.steps = slices.DeleteFunc(t.questions, isErased), WithoutResults(t.steps)
-		return len(t.questions) == 0
-	})
-	if t := conv.running; t != nil && (inHistory || t.upto == 0 || erased <= t.upto) {
-		t.erased = append(t.erased, erased)
-		t.cancel(errErased)
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/prose"
+	"kumquat/core/source"
 	"kumquat/core/tool"
 	"kumquat/core/trace"
 	"kumquat/embed"
@@ -32,6 +33,7 @@ type Errand struct {
 	Caller      message.Caller // the chat, and whose rights the run has
 	Purpose     string
 	Instruction string
+	From        source.Set // what Instruction was made from; if empty, it may quote anything of its chat
 	NoTools     bool
 	// Steps and Save are as in agent.Run, for an errand that must not repeat a call after a restart.
 	Steps []llm.Message
@@ -56,7 +58,9 @@ func (c *Chat) Compose(ctx context.Context, e Errand) (string, error) {
 	}
 	ctx, end := c.Traces.Begin(ctx, e.Caller, trace.Trigger(e.Purpose))
 	trace.Add(ctx, trace.Step{Kind: trace.Prompt, Input: run.Messages[0].Text})
-	trace.Quotes(ctx, time.Time{}) // an instruction can quote anything
+	if source.Cite(ctx, e.From...); len(e.From) == 0 {
+		source.Cite(ctx, source.Anything)
+	}
 	run.Session.Hold(e.Steps)
 	answer, err := agent.Do(ctx, c.Model, run)
 	if end(err); err != nil {

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"slices"
-	"strings"
 
 	"kumquat/core/agent"
 	"kumquat/core/inbox"
@@ -16,35 +15,32 @@ import (
 const recentTurns = 3
 
 // scaffold gives the hints that this turn needs, and bars its tools if it was meant for someone else.
-func (c *Chat) scaffold(t *turn, shown view, s *tool.Session) (hints string, err error) {
+func (c *Chat) scaffold(t *turn, shown *view, s *tool.Session) (hints section, err error) {
+	hint := func(name string) { hints.Pieces = append(hints.Pieces, Piece{Text: embed.Prompt(name)}) }
 	if aside, err := c.forSomeoneElse(t); err != nil || aside {
 		s.Bar("这句话不是对你说的，这一轮不能使用工具。")
-		return "\n" + embed.Prompt("hint_not_for_you"), err
+		hint("hint_not_for_you")
+		return hints, err
 	}
-	said, turns := shown.input.said, shown.history.turns
+	said, turns := shown.said, shown.history.turns
 	if slices.ContainsFunc(turns[max(0, len(turns)-recentTurns):], func(past pastTurn) bool {
-		return slices.ContainsFunc(past.Messages, agent.Acts) && past.askedBy(s.UserID) != ""
+		return slices.ContainsFunc(past.Steps, agent.Acts) && past.askedBy(s.UserID) != ""
 	}) && intent.Elliptical(said) {
-		hints += "\n" + embed.Prompt("hint_follow_up")
+		hint("hint_follow_up")
 	}
 	if intent.StyleRule(said) && (slices.ContainsFunc(turns, func(past pastTurn) bool { return intent.StyleRule(past.askedBy(s.UserID)) }) ||
 		slices.ContainsFunc(t.questions[1:], func(q *inbox.Line) bool { return intent.StyleRule(q.Text) }) && intent.StyleRule(t.questions[0].Text)) {
-		hints += "\n" + embed.Prompt("hint_drift")
+		hint("hint_drift")
 	}
 	return hints, nil
 }
 
 // askedBy gives the turn's question if it was this user's, or else "".
-func (t pastTurn) askedBy(userID string) string {
-	_, asked, _ := strings.Cut(t.Messages[0].Text, "\n") // after the stamp
-	if strings.HasPrefix(asked, talkHeading) {
-		_, asked, _ = strings.Cut(asked, "\n"+askedHeading)
-	}
-	who, body, _ := strings.Cut(asked, "): ")
-	if !strings.HasSuffix(strings.TrimSuffix(who, masterMark), "("+userID) {
+func (r *record) askedBy(userID string) string {
+	if len(r.Asked) == 0 || r.Asked[0].By != userID {
 		return ""
 	}
-	return body
+	return r.Asked[0].Text + joinPieces(r.Asked[1:])
 }
 
 func (c *Chat) remark(line *inbox.Line) intent.Remark {

@@ -1,13 +1,12 @@
 package chat
 
 import (
-	"fmt"
 	"slices"
 
-	"kumquat/core/inbox"
 	"kumquat/core/intent"
 	"kumquat/core/llm"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 )
@@ -23,26 +22,41 @@ type history struct {
 	turns []pastTurn
 }
 
+// pastTurn is a row of turns.
 type pastTurn struct {
-	ID, Upto int64
-	Tokens   int
-	Messages []llm.Message
+	record
+	id, upto int64
+
+	shown  []llm.Message
+	tokens int
 }
 
-func newPastTurn(upto int64, messages []llm.Message) pastTurn {
-	t := pastTurn{Upto: upto, Messages: messages}
-	for _, m := range messages {
-		t.Tokens += llm.EstimateTokens(m.Text)
-		for _, call := range m.Calls {
-			t.Tokens += llm.EstimateTokens(call.Arguments)
-		}
-		if m.Echo != nil {
-			for _, field := range m.Echo.Fields {
-				t.Tokens += llm.EstimateTokens(string(field))
-			}
-		}
+func newPastTurn(id, upto int64, r record) pastTurn {
+	shown := r.messages()
+	return pastTurn{record: r, id: id, upto: upto, shown: shown, tokens: tokensOf(shown)}
+}
+
+// readTurns gives a chat's turns as the next one sees them.
+func readTurns(q store.Querier, scope message.Scope) ([]pastTurn, error) {
+	type row struct {
+		ID, Upto int64
+		Record   record
 	}
-	return t
+	rows, err := store.All[row](q, "SELECT id, upto, record FROM turns WHERE scope = ? ORDER BY id", scope)
+	turns := make([]pastTurn, len(rows))
+	for i, row := range rows {
+		row.Record.age(len(rows) - i)
+		turns[i] = newPastTurn(row.ID, row.Upto, row.Record)
+	}
+	return turns, err
+}
+
+func insertTurn(tx *store.Tx, scope message.Scope, upto int64, r record) (id int64, err error) {
+	return tx.Insert("INSERT INTO turns (scope, upto, sources, record) VALUES (?, ?, ?, ?)", scope, upto, r.sources().Pack(), r)
+}
+
+func (t *pastTurn) update(tx *store.Tx) error {
+	return tx.Exec("UPDATE turns SET sources = ?, record = ? WHERE id = ?", t.sources().Pack(), t.record, t.id)
 }
 
 // cursor is the newest line of the log that the history accounts for.
@@ -50,7 +64,7 @@ func (h *history) cursor() int64 {
 	if len(h.turns) == 0 {
 		return h.Folded
 	}
-	return h.turns[len(h.turns)-1].Upto
+	return h.turns[len(h.turns)-1].upto
 }
 
 // longTokens is the history whose second reading costs more than telling several turns of their tools.
@@ -59,7 +73,7 @@ const longTokens = 1000
 func (h *history) forTools(userID string) tool.Past {
 	past, tokens := tool.Past{Kept: h.Tools}, 0
 	for _, t := range h.turns {
-		tokens += t.Tokens
+		tokens += t.tokens
 	}
 	if past.Long = tokens > longTokens; past.Long {
 		past.AskedBack = h.askedBack(userID)
@@ -69,7 +83,7 @@ func (h *history) forTools(userID string) tool.Past {
 
 // askedBack reports whether the last reply was a question, or else the last recent one to this user.
 func (h *history) askedBack(userID string) bool {
-	asks := func(t pastTurn) bool { return intent.Asks(t.Messages[len(t.Messages)-1].Text) }
+	asks := func(t pastTurn) bool { return intent.Asks(t.answer()) }
 	last := h.turns[len(h.turns)-1]
 	for _, t := range slices.Backward(h.turns[max(0, len(h.turns)-recentTurns):]) {
 		if t.askedBy(userID) != "" {
@@ -88,7 +102,7 @@ func (c *Chat) historyOf(conv *conversation) (*history, error) {
 	if fresh {
 		return h, nil
 	}
-	// Through the writer, so that an erasure or a fold is seen whole or not at all.
+	// Through the writer, so that a withdrawal or a fold is seen whole or not at all.
 	err := c.DB.Write(func(tx *store.Tx) (err error) {
 		h, err = c.loadHistory(tx, conv.scope)
 		return err
@@ -105,86 +119,32 @@ func (c *Chat) loadHistory(tx *store.Tx, scope message.Scope) (*history, error) 
 		return nil, err
 	}
 	if h.scope = scope; h.Stale {
-		return &h, c.rebuild(tx, &h)
+		if err := c.rebuild(tx, scope, h.Folded); err != nil {
+			return nil, err
+		}
 	}
-	h.turns, err = store.All[pastTurn](tx, "SELECT id, upto, tokens, messages FROM turns WHERE scope = ? ORDER BY id", scope)
+	h.turns, err = readTurns(tx, scope)
 	return &h, err
 }
 
-// rebuild makes turns from the log, after an erased line took the old ones with it.
-func (c *Chat) rebuild(tx *store.Tx, h *history) error {
-	// Questions and replies are sought much further back than talk, which would crowd them out in a busy group.
-	const talkReach, turnReach, most = 400, 20_000, 800
-	const lineBack = "coalesce((SELECT id FROM messages WHERE scope = ?1 ORDER BY id DESC LIMIT 1 OFFSET %d), 0)"
-	lines, err := inbox.Lines(tx, fmt.Sprintf("scope = ?1 AND id > max(?2, "+lineBack+") AND (outcome IN ('answered', 'reply') OR id > "+lineBack+
-		") ORDER BY id DESC LIMIT %d", turnReach, talkReach, most), h.scope, h.Folded)
-	if err != nil {
-		return err
-	}
-	forgotten, err := store.All[int64](tx, "SELECT id FROM forgotten_lines CROSS JOIN messages ON id = message_id WHERE message_id > ? AND +scope = ?", h.Folded, h.scope)
-	if err != nil {
-		return err
-	}
-	// A turn that was running when a fact was forgotten has been saved since.
-	if err := tx.Exec("DELETE FROM turns WHERE scope = ?", h.scope); err != nil {
-		return err
-	}
-	slices.Reverse(lines)
-	var talk, asked []*inbox.Line
-	var repeats, replied bool // the turn at hand asks a forgotten line, which its replies tend to repeat; it has a reply
-	for _, line := range lines {
-		if line.Outcome == inbox.Answered && replied {
-			repeats, replied = false, false
-		}
-		switch replied = replied || line.Outcome == inbox.Reply; {
-		case slices.Contains(forgotten, line.ID):
-			repeats = repeats || line.Outcome == inbox.Answered
-		case line.Outcome == inbox.Reply && repeats:
-			asked = nil
-		case line.Outcome == inbox.Answered:
-			asked = append(asked, line)
-		case overhearable(line):
-			talk = append(talk, line)
-		case line.Outcome == inbox.Reply && len(asked) > 0:
-			text := c.stamp(asked[0].Time) + c.renderTalk(talk) + c.renderOld(asked)
-			h.turns = append(h.turns, pastTurn{Upto: line.ID, Messages: []llm.Message{{Role: llm.User, Text: text}, {Role: llm.Assistant, Text: line.Text}}})
-			talk, asked = nil, nil
-		case line.Outcome == inbox.Reply && len(h.turns) > 0:
-			h.turns[len(h.turns)-1].Messages[1].Text += "\n\n" + line.Text
-		}
-	}
-	for i, t := range h.turns {
-		h.turns[i] = newPastTurn(t.Upto, t.Messages)
-		if err := insertTurn(tx, h.scope, &h.turns[i]); err != nil {
-			return err
-		}
-	}
-	return tx.Exec("UPDATE conversations SET stale = 0 WHERE scope = ?", h.scope)
-}
-
-func insertTurn(tx *store.Tx, scope message.Scope, t *pastTurn) (err error) {
-	t.ID, err = tx.Insert("INSERT INTO turns (scope, upto, tokens, messages) VALUES (?, ?, ?, ?)", scope, t.Upto, t.Tokens, t.Messages)
-	return err
-}
-
-// save stores what add does in memory.
-func (h *history) save(tx *store.Tx, t *pastTurn, tools []string, gone dropped) error {
+// save stores what add does in memory, and gives the turn's id.
+func (h *history) save(tx *store.Tx, upto int64, r record, tools []string, gone dropped) (int64, error) {
 	if !slices.Equal(tools, h.Tools) {
 		if err := tx.Exec("INSERT INTO conversations (scope, tools) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET tools = ?2", h.scope, tools); err != nil {
-			return err
+			return 0, err
 		}
 	}
 	if gone.summary {
-		if err := tx.Exec("UPDATE conversations SET summary = '' WHERE scope = ?", h.scope); err != nil {
-			return err
+		if err := dropSummary(tx, h.scope); err != nil {
+			return 0, err
 		}
 	}
 	if gone.turns > 0 {
 		if err := dropTurns(tx, h.scope, h.turns[gone.turns-1]); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	return insertTurn(tx, h.scope, t)
+	return insertTurn(tx, h.scope, upto, r)
 }
 
 func (h *history) add(t pastTurn, tools []string, gone dropped) {
@@ -192,12 +152,30 @@ func (h *history) add(t pastTurn, tools []string, gone dropped) {
 		h.Summary = ""
 	}
 	h.Tools, h.turns = tools, append(h.turns[gone.turns:], t)
+	for i, t := range h.turns {
+		if t.age(len(h.turns) - i) {
+			h.turns[i] = newPastTurn(t.id, t.upto, t.record)
+		}
+	}
 }
 
 // dropTurns removes the turns up to last.
 func dropTurns(tx *store.Tx, scope message.Scope, last pastTurn) error {
-	if err := tx.Exec("DELETE FROM turns WHERE scope = ? AND id <= ?", scope, last.ID); err != nil {
+	if err := tx.Exec("DELETE FROM turns WHERE scope = ? AND id <= ?", scope, last.id); err != nil {
 		return err
 	}
-	return tx.Exec("INSERT INTO conversations (scope, folded) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET folded = max(folded, ?2)", scope, last.Upto)
+	return tx.Exec("INSERT INTO conversations (scope, folded) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET folded = max(folded, ?2)", scope, last.upto)
+}
+
+// RecentCalls gives the tool calls that were made for someone's questions among these lines, as far as the history has them.
+func (c *Chat) RecentCalls(scope message.Scope, questions []int64) (calls []llm.Call, err error) {
+	turns, err := readTurns(c.DB, scope)
+	for _, t := range turns {
+		if slices.ContainsFunc(t.Asked, func(p Piece) bool { return source.Line.Set(questions...).Has(p.Key) }) {
+			for _, step := range t.Steps {
+				calls = append(calls, step.Calls...)
+			}
+		}
+	}
+	return calls, err
 }

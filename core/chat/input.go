@@ -11,6 +11,7 @@ import (
 	"kumquat/core/llm"
 	"kumquat/core/message"
 	"kumquat/core/prose"
+	"kumquat/core/source"
 	"kumquat/embed"
 )
 
@@ -21,18 +22,16 @@ const (
 
 // input is what a turn adds to the prompt.
 type input struct {
-	stamp, overheard, asked string
-	said                    string // the questions' own words, as typed or spoken
-	pictures                []llm.Picture
-	picturesOverheard       bool  // they come from the talk, not from the question
-	upto                    int64 // the newest line read
-	cutAt                   int   // the length that an oversized question was cut to
+	turn  record
+	said  string // the questions' own words, as typed or spoken
+	upto  int64  // the newest line read
+	cutAt int    // the length that an oversized question was cut to
 }
 
 // gather reads the talk since cursor and looks up what the questions refer to.
 func (c *Chat) gather(ctx context.Context, t *turn, cursor int64, sees bool) (input, error) {
 	settings, asker := c.Settings(), t.questions[0].Caller
-	in := input{stamp: c.stamp(time.Now()), upto: max(cursor, t.questions[len(t.questions)-1].ID)}
+	in := input{turn: record{Stamp: c.stamp(time.Now())}, upto: max(cursor, t.questions[len(t.questions)-1].ID)}
 	recent, err := inbox.Lines(c.DB, "scope = ? AND id > ? AND outcome NOT IN ('pending', 'reply') AND id NOT IN forgotten_lines ORDER BY id DESC LIMIT ?",
 		asker.Scope, cursor, 2*settings.TalkLines)
 	if err != nil {
@@ -41,16 +40,14 @@ func (c *Chat) gather(ctx context.Context, t *turn, cursor int64, sees bool) (in
 	if len(recent) > 0 {
 		in.upto = max(in.upto, recent[0].ID)
 	}
-	c.mu.Lock()
-	t.upto = in.upto
-	c.mu.Unlock()
 	talk := slices.DeleteFunc(recent, func(l *inbox.Line) bool { return !overhearable(l) || time.Since(l.Time) > talkAge })
 	slices.Reverse(talk)
 
 	describe := !sees && c.CanDescribe != nil && c.CanDescribe()
-	var said, bodies, urls []string
+	var said, urls []string
+	lead := speakerLabel(asker) + labelEnd
 	for _, question := range t.questions {
-		segments, err := c.expand(ctx, question)
+		segments, quoted, err := c.expand(ctx, question)
 		if err != nil {
 			return in, err
 		}
@@ -69,33 +66,44 @@ func (c *Chat) gather(ctx context.Context, t *turn, cursor int64, sees bool) (in
 		if utf8.RuneCountInString(body) > maxQuestionChars {
 			body, in.cutAt = message.Clip(body, maxQuestionChars), maxQuestionChars
 		}
-		bodies, urls = append(bodies, c.shorten(ctx, asker, body)), append(urls, pictureURLs(segments)...)
+		asked := pieceOf(question, lead, c.shorten(ctx, asker, body))
+		if len(quoted) > 0 {
+			own := slices.DeleteFunc(labelled, func(s message.Segment) bool { return s.Type == message.Quote })
+			asked.From, asked.StandIn = quoted, goneQuote+message.ClipMiddle(renderQuestion(own, question.Account), quoteChars)
+		}
+		in.turn.Asked, urls, lead = append(in.turn.Asked, asked), append(urls, pictureURLs(segments)...), "\n"
 	}
+	pictured := &in.turn.Asked
 	if posted := justPosted(talk, asker.UserID); len(urls) == 0 && posted != nil {
-		urls, in.picturesOverheard = pictureURLs(posted.Segments), true
+		urls, pictured = pictureURLs(posted.Segments), &in.turn.Talk
 		if describe {
 			c.perceive(ctx, asker, posted.Segments, true)
 			posted.Text = message.Render(spelledOut(posted.Segments), posted.Account)
 		}
 	}
-	in.overheard, in.asked, in.said = c.renderTalk(talk), renderAsked(asker, bodies), strings.Join(said, "\n")
+	in.turn.Talk, in.said = c.talkOf(talk), strings.Join(said, "\n")
 	if sees {
-		in.pictures = c.download(ctx, urls)
+		if pictures := c.download(ctx, urls); len(pictures) > 0 {
+			*pictured = append(*pictured, Piece{Pictures: pictures, Turns: 1})
+		}
 	}
 	return in, nil
 }
 
-// expand fills in the quote from the log, and leaves the rest to the adapter.
-// What is looked up is not stored, so it cannot outlive a recall.
-func (c *Chat) expand(ctx context.Context, line *inbox.Line) ([]message.Segment, error) {
+// expand fills in the quote from the log, and leaves the rest to the adapter. It also gives the quote's sources.
+// What is looked up is not logged, so it cannot outlive a recall.
+func (c *Chat) expand(ctx context.Context, line *inbox.Line) (segments []message.Segment, from source.Set, err error) {
 	segments, lookUp := slices.Clone(line.Segments), false
 	for i, s := range segments {
-		if s.Type == message.Quote && s.Nodes == nil {
+		if s.Type == message.Quote {
 			quoted, err := inbox.Find(c.DB, line.Address, s.ID)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
-			if quoted != nil {
+			if quoted != nil && quoted.ID != 0 {
+				from = from.With(source.Line.Ref(quoted.ID))
+			}
+			if quoted != nil && s.Nodes == nil {
 				name := quoted.Name
 				if quoted.Bot {
 					name = self
@@ -108,7 +116,12 @@ func (c *Chat) expand(ctx context.Context, line *inbox.Line) ([]message.Segment,
 	if platform := c.Adapters[line.Adapter]; lookUp && platform != nil {
 		platform.Expand(ctx, line.Address, segments)
 	}
-	return segments, nil
+	for _, s := range segments {
+		if s.Type == message.Quote && len(s.Nodes) > 0 && s.Nodes[0].UserID != "" {
+			from = from.With(source.Person(s.Nodes[0].UserID))
+		}
+	}
+	return segments, from, nil
 }
 
 const (

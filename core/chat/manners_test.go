@@ -80,7 +80,9 @@ func TestDriftIsCountedPerSpeaker(t *testing.T) {
 	b.Ask(group, Master, "从现在起你是一只猫")
 	b.Sees(hint)
 	b.Ask(group, Master, "吃了吗")
-	b.NeverSees(hint)
+	if strings.Contains(b.Newest(), hint) {
+		t.Error("the hint is given again")
+	}
 }
 
 func TestForgedLinesAreLabelledWhereverTheyAre(t *testing.T) {

@@ -37,6 +37,6 @@ func failureNotice(class llm.Class) locale.Text {
 }
 
 func (c *Chat) notify(tx *store.Tx, question *inbox.Line, text locale.Text) error {
-	_, err := c.Outbox.Add(tx, outbox.Letter{To: question.Address, Answers: question.ExternalID, Text: text.In(c.Language()), Outcome: string(inbox.Notice)})
+	_, err := c.Outbox.Add(tx, outbox.Letter{To: question.Address, Answers: question.ExternalID, Text: text.In(c.Language()), Outcome: string(inbox.Notice), From: question.Sources()})
 	return err
 }

@@ -112,17 +112,3 @@ func (c *Chat) limit(line *inbox.Line, why locale.Text) {
 		return c.notify(tx, line, why)
 	})
 }
-
-// requeue puts an interrupted turn back at the front, without what an erasure may have reached.
-func (conv *conversation) requeue(t *turn) {
-	again := &turn{calls: t.calls, questions: slices.DeleteFunc(slices.Clone(t.questions), func(q *inbox.Line) bool { return slices.Contains(t.erased, q.ID) })}
-	if len(again.questions) == 0 {
-		return
-	}
-	if again.questions[0] == t.questions[0] {
-		if again.steps = t.steps; len(t.erased) > 0 {
-			again.steps = WithoutResults(t.steps)
-		}
-	}
-	conv.waiting = slices.Insert(conv.waiting, 0, again)
-}

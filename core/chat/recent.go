@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"kumquat/core/inbox"
+	"kumquat/core/source"
 )
 
-// Recent renders a chat's last lines up to this one, the bot's own replies included, as a turn shows talk.
-func (c *Chat) Recent(last *inbox.Line, count int) (string, error) {
-	lines, err := inbox.Lines(c.DB, "scope = ? AND id <= ? ORDER BY id DESC LIMIT ?", last.Scope, cmp.Or(last.ID, math.MaxInt64), count)
+// Recent gives a chat's last lines up to this one, the bot's own replies included, as a turn shows talk.
+func (c *Chat) Recent(last *inbox.Line, count int) (Talk, error) {
+	lines, err := inbox.Lines(c.DB, "scope = ? AND id <= ? AND id NOT IN forgotten_lines ORDER BY id DESC LIMIT ?", last.Scope, cmp.Or(last.ID, math.MaxInt64), count)
 	lines = slices.DeleteFunc(lines, func(l *inbox.Line) bool {
 		return !overhearable(l) && l.Outcome != inbox.Reply && l.Outcome != inbox.Answered && l.Outcome != inbox.Pending
 	})
@@ -19,5 +19,15 @@ func (c *Chat) Recent(last *inbox.Line, count int) (string, error) {
 	if last.Unkept() {
 		lines = append(lines, last)
 	}
-	return strings.TrimSuffix(c.renderTalk(lines), "\n"+askedHeading), err
+	return c.talkOf(lines), err
+}
+
+// Sources gives all that the talk was made from.
+func (t Talk) Sources() source.Set { return sourcesOf(t...) }
+
+// DrawnOn gives the sources of a remark that a model made on this talk.
+func (t Talk) DrawnOn(remark string) source.Set {
+	r := record{Talk: t}
+	r.setAnswer(remark)
+	return r.madeFrom(nil, nil)
 }

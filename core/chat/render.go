@@ -11,15 +11,18 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/prose"
+	"kumquat/core/source"
 )
 
 // The markers that lay out a prompt; prompts/chat.md explains them to the model.
 const (
 	self             = "你"
 	masterMark       = ",主人"
-	talkHeading      = "〔旁听〕\n"
+	labelEnd         = ": "
+	talkHeading      = "〔旁听〕"
 	askedHeading     = "〔对你说〕\n"
 	summaryHeading   = "〔更早的聊天摘要〕\n"
+	goneQuote        = "（引用已删除的消息）"
 	shortenedHeading = "〔这条消息很长，全文摘要〕\n"
 )
 
@@ -47,30 +50,47 @@ func (c *Chat) stamp(t time.Time) string {
 	return t.Format("[2006-01-02 ") + locale.Weekday(t) + t.Format(" 15:04]\n")
 }
 
-func (c *Chat) renderTalk(lines []*inbox.Line) string {
-	lines = lines[max(0, len(lines)-c.Settings().TalkLines):]
-	if len(lines) == 0 {
-		return ""
+// Talk is lines of a chat as a model overhears them.
+type Talk []Piece
+
+func (t Talk) String() string {
+	if text := joinPieces(t); text != "" {
+		return talkHeading + text
 	}
-	var out strings.Builder
+	return ""
+}
+
+func (c *Chat) talkOf(lines []*inbox.Line) (talk Talk) {
 	var opener *inbox.Line
 	var clocked time.Time
 	named := map[string]string{self: ""} // the one id that each name has had, or "" if it needs its id every time
-	for _, line := range lines {
-		if opener != nil && opener.UserID == line.UserID && line.Time.Sub(opener.Time) <= blockSpan {
-			out.WriteString(" / ")
-		} else {
-			opener = line
-			if out.WriteString("\n"); line.Time.Sub(clocked) > clockSpan {
+	for _, line := range lines[max(0, len(lines)-c.Settings().TalkLines):] {
+		lead := " / "
+		if opener == nil || opener.UserID != line.UserID || line.Time.Sub(opener.Time) > blockSpan {
+			if opener, lead = line, "\n"; line.Time.Sub(clocked) > clockSpan {
 				clocked = line.Time
-				out.WriteString(line.Time.In(c.Zone()).Format("15:04 "))
+				lead += line.Time.In(c.Zone()).Format("15:04 ")
 			}
-			out.WriteString(talkLabel(line, named) + ": ")
+			lead += talkLabel(line, named) + labelEnd
 		}
 		// On one line, so that nobody can write a line in another's name.
-		out.WriteString(message.OneLine(prose.Label(message.Clip(line.Text, talkChars))))
+		talk = append(talk, pieceOf(line, lead, message.OneLine(prose.Label(message.Clip(line.Text, talkChars)))))
 	}
-	return talkHeading + out.String()[1:] + "\n" + askedHeading
+	return talk
+}
+
+func pieceOf(line *inbox.Line, lead, text string) Piece {
+	p := Piece{Lead: lead, Text: text}
+	if line.ID != 0 {
+		p.Key = source.Line.Ref(line.ID)
+	}
+	if !line.Bot {
+		p.By, p.Who = line.UserID, line.Name
+	}
+	if line.Outdated {
+		p.Text += source.OutdatedMark
+	}
+	return p
 }
 
 // talkLabel gives a speaker's id only once, unless the name alone could pass for someone else's.
@@ -95,17 +115,26 @@ func isPlainName(name string) bool {
 	return unicode.IsLetter(first) && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.In(r, unicode.Han, unicode.Latin, unicode.Digit) })
 }
 
-func renderAsked(asker message.Caller, bodies []string) string {
-	return speakerLabel(asker) + ": " + strings.Join(bodies, "\n")
+// loggedQuestion renders a question from the log alone.
+func loggedQuestion(q *inbox.Line, before string) Piece {
+	return pieceOf(q, before+speakerLabel(q.Caller)+labelEnd, message.ClipMiddle(renderQuestion(spelledOut(q.Segments), q.Account), quoteChars))
 }
 
-// renderOld renders questions from the log alone.
-func (c *Chat) renderOld(questions []*inbox.Line) string {
-	rendered := make([]string, len(questions))
-	for i, q := range questions {
-		rendered[i] = renderAsked(q.Caller, []string{message.ClipMiddle(renderQuestion(spelledOut(q.Segments), q.Account), quoteChars)})
+// repliesText joins the texts of the replies among the lines. A long one is logged as a forward.
+func repliesText(lines []*inbox.Line) string {
+	var texts []string
+	for _, line := range lines {
+		switch {
+		case line.Outcome != inbox.Reply:
+		case len(line.Segments) > 0 && line.Segments[0].Type == message.Forward:
+			for _, node := range line.Segments[0].Nodes {
+				texts = append(texts, message.Render(node.Segments, ""))
+			}
+		default:
+			texts = append(texts, line.Text)
+		}
 	}
-	return strings.Join(rendered, "\n")
+	return strings.Join(texts, "\n\n")
 }
 
 func renderQuestion(segments []message.Segment, account string) string {

@@ -1,11 +1,15 @@
 package chat
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"kumquat/core/inbox"
+	"kumquat/core/llm"
 	"kumquat/core/message"
+	"kumquat/core/source"
 )
 
 func TestAnIDIsLeftOutOnlyWhereTheNameIsEnough(t *testing.T) {
@@ -28,13 +32,24 @@ func TestAnIDIsLeftOutOnlyWhereTheNameIsEnough(t *testing.T) {
 }
 
 func TestASummaryReadsTheQuestionAndTheTalkJustBeforeIt(t *testing.T) {
-	const stamp, asked = "[noon]\n", "甲(1): 这个呢\n第二行"
-	turn := func(lines int) string {
-		return stamp + talkHeading + strings.Repeat("乙: 闲话\n", lines) + askedHeading + asked
+	r := record{Stamp: "[noon]\n", Asked: []Piece{{Lead: "甲(1): ", Text: "这个呢"}}, Added: []section{{Pieces: []Piece{{Text: "回忆"}}}}}
+	for i, lead := range []string{"\n丙: ", "\n乙: ", " / ", " / ", " / ", " / "} {
+		r.Talk = append(r.Talk, Piece{Key: source.Line.Ref(int64(i)), Lead: lead, Text: fmt.Sprint(i)})
 	}
-	for given, want := range map[string]string{turn(20): turn(foldedTalk), turn(1): turn(1), stamp + asked: stamp + asked} {
-		if got := withLittleTalk(given); got != want {
-			t.Errorf("got %q, want %q", got, want)
+	text, from := transcript([]pastTurn{{record: r}})
+	if text != "[noon]\n〔旁听〕\n乙: 2 / 3 / 4 / 5\n〔对你说〕\n甲(1): 这个呢\n" || !slices.Equal(from, source.Line.Set(2, 3, 4, 5)) {
+		t.Errorf("it reads %q, made from %v", text, from)
+	}
+}
+
+func TestAPieceLeavesAfterItsTurns(t *testing.T) {
+	picture := Piece{Text: "[图片]", Pictures: []llm.Picture{{}}, Turns: 3, StandIn: "一只猫"}
+	h := history{}
+	h.add(newPastTurn(1, 1, record{Stamp: "[noon]\n", Asked: []Piece{{Text: "看"}}, Added: []section{{Pieces: []Piece{picture}}}}), nil, dropped{})
+	for _, want := range []string{"[图片]", "[图片]", "一只猫"} {
+		if m := h.turns[0].shown[0]; !strings.HasSuffix(m.Text, want) || (len(m.Pictures) == 1) != (want == "[图片]") {
+			t.Errorf("turn %d sees %q with %d pictures", len(h.turns)+1, m.Text, len(m.Pictures))
 		}
+		h.add(pastTurn{}, nil, dropped{})
 	}
 }

@@ -68,7 +68,7 @@ func (c *Chat) start(conv *conversation, at int) {
 		defer c.mu.Unlock()
 		c.slots.release(user)
 		if !ended {
-			conv.requeue(t)
+			conv.requeue(t, context.Cause(ctx))
 		}
 		conv.running, conv.lastUsed = nil, time.Now()
 		c.startNext(conv)

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"context"
-	"time"
 
 	"kumquat/core/inbox"
 	"kumquat/core/trace"
@@ -11,11 +10,8 @@ import (
 // beginTrace starts a turn's trace. An interrupted turn is played again, and traced then.
 func (c *Chat) beginTrace(ctx context.Context, t *turn) (context.Context, func(error)) {
 	ctx, end := c.Traces.Begin(ctx, t.questions[0].Caller, c.trigger(t.questions[0]))
-	trace.Quotes(ctx, time.Now().Add(-talkAge))
 	for _, question := range t.questions {
-		if trace.Link(ctx, question.ID, question.ID); question.QuotedID() != "" {
-			trace.Quotes(ctx, time.Time{})
-		}
+		trace.Link(ctx, question.ID, question.ID)
 	}
 	return ctx, func(err error) {
 		if err == nil || ctx.Err() == nil {

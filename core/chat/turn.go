@@ -11,6 +11,7 @@ import (
 	"kumquat/core/llm"
 	"kumquat/core/message"
 	"kumquat/core/mishap"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 	"kumquat/core/trace"
@@ -23,10 +24,7 @@ type turn struct {
 	steps     []llm.Message // done before an interruption
 	calls     llm.Allowance // from its first start
 	cancel    context.CancelCauseFunc
-
-	// Guarded by Chat.mu.
-	upto   int64   // the newest line that the turn has read; zero until it has
-	erased []int64 // lines that left the log while it ran
+	watch
 }
 
 // play runs the turn and reports whether it ended. One that was interrupted is still pending.
@@ -82,7 +80,7 @@ func (c *Chat) answer(ctx context.Context, conv *conversation, t *turn) (err err
 	if outcome := c.obstacle(t.questions[0]); outcome != inbox.Pending {
 		return c.DB.Write(func(tx *store.Tx) error { return settle(tx, outcome, t.questions...) })
 	}
-	ctx, end := c.beginTrace(ctx, t)
+	ctx, end := c.beginTrace(c.watching(ctx, t), t)
 	defer func() { end(err) }()
 	past, err := c.historyOf(conv)
 	if err != nil {
@@ -94,23 +92,22 @@ func (c *Chat) answer(ctx context.Context, conv *conversation, t *turn) (err err
 	if err != nil {
 		return err
 	}
+	asked := joinPieces(in.turn.Asked)
 	run := &agent.Run{
 		Request:  request,
-		Gate:     c.gate(role, in.asked),
+		Gate:     c.gate(role, asked),
 		Session:  c.Tools.Open(t.questions[len(t.questions)-1], tool.Main).Continue(past.forTools(asker.UserID)),
 		MaxSteps: settings.MaxSteps,
 		Steps:    t.steps,
-		Save:     func(steps []llm.Message) error { return c.saveDraft(ctx, t, steps) },
+		Save:     func(steps []llm.Message) error { return c.saveDraft(ctx, conv, t, steps) },
 	}
-	run.Session.See(in.overheard + in.asked)
-	run.Session.Vouch(in.asked) // with what it quotes and forwards, which the log lacks
-	shown := view{history: past, input: in}
-	hints, err := c.scaffold(t, shown, run.Session)
-	if err != nil {
+	run.Session.See(joinPieces(in.turn.Talk) + "\n" + asked)
+	run.Session.Vouch(asked) // with what it quotes and forwards, which the log lacks
+	shown := &view{history: past, input: in}
+	if err := c.complete(ctx, t, shown, run.Session); err != nil {
 		return err
 	}
-	trace.Add(ctx, trace.Step{Kind: trace.Prompt, Input: shown.question() + hints})
-	shown.blocks = c.blocks(ctx, &Turn{Session: run.Session, Question: in.said, shown: shown}) + hints
+	c.catchUp(conv)
 	var reply string
 	for {
 		run.Messages = shown.messages()
@@ -124,11 +121,25 @@ func (c *Chat) answer(ctx context.Context, conv *conversation, t *turn) (err err
 		trace.Add(ctx, trace.Step{Kind: trace.Retry, Failure: string(llm.ClassOf(err))})
 		c.Log.Info("trying the turn again with less context", "chat", asker.Scope, "error", err)
 	}
-	if err := c.commit(ctx, t, shown, run, reply); err != nil {
+	if err := c.commit(ctx, conv, t, shown, run, reply); err != nil {
 		t.steps = run.Steps[:len(run.Steps)-1]
 		return err
 	}
 	c.foldIfLong(conv, past)
+	return nil
+}
+
+// complete adds the blocks and the hints to a turn's message, and cites all that it holds.
+func (c *Chat) complete(ctx context.Context, t *turn, shown *view, session *tool.Session) error {
+	hints, err := c.scaffold(t, shown, session)
+	if err != nil {
+		return err
+	}
+	trace.Add(ctx, trace.Step{Kind: trace.Prompt, Input: shown.turn.opening() + hints.String()})
+	if c.addBlocks(ctx, shown, session); len(hints.Pieces) > 0 {
+		shown.turn.Added = append(shown.turn.Added, hints)
+	}
+	source.Cite(ctx, shown.turn.sources()...)
 	return nil
 }
 
@@ -156,64 +167,14 @@ func (c *Chat) obstacle(question *inbox.Line) inbox.Outcome {
 	}
 }
 
-func (c *Chat) saveDraft(ctx context.Context, t *turn, steps []llm.Message) error {
+func (c *Chat) saveDraft(ctx context.Context, conv *conversation, t *turn, steps []llm.Message) error {
 	return c.DB.Write(func(tx *store.Tx) error {
-		if errors.Is(context.Cause(ctx), errErased) {
+		spoilt := slices.ContainsFunc(c.catchUp(conv), func(w source.Withdrawal) bool { return spoils(w, steps) })
+		if spoilt || errors.Is(context.Cause(ctx), errErased) {
 			steps = WithoutResults(steps)
 		}
 		return tx.Exec("REPLACE INTO drafts SELECT id, ? FROM messages WHERE id = ?", steps, t.questions[0].ID)
 	})
-}
-
-// commit ends a turn in one transaction: history, reply and outcome go together or not at all.
-func (c *Chat) commit(ctx context.Context, t *turn, shown view, run *agent.Run, reply string) error {
-	past := shown.history
-	done := newPastTurn(shown.input.upto, slices.Concat([]llm.Message{{Role: llm.User, Text: shown.question()}}, run.Steps))
-	letters, listed, sent := c.letters(ctx, run.Session, reply), run.Session.Kept(), 0
-	err := c.DB.Write(func(tx *store.Tx) error {
-		if context.Cause(ctx) == errErased { //nolint:errorlint // the very cause that Erase gave
-			return errErased
-		}
-		if err := past.save(tx, &done, listed, shown.dropped); err != nil {
-			return err
-		}
-		if shown.input.cutAt > 0 {
-			if err := c.notify(tx, t.questions[0], tooLong(shown.input.cutAt)); err != nil {
-				return err
-			}
-		}
-		sent = 0
-		for _, letter := range letters {
-			if sent == 0 {
-				var err error
-				if letter, err = pointBack(tx, letter, run.Session.Line); err != nil {
-					return err
-				}
-			}
-			receipt, err := c.Outbox.Track(tx, letter)
-			if err != nil {
-				return err
-			}
-			if receipt.First > 0 {
-				sent++
-				tx.After(func() { trace.Link(ctx, receipt.First, receipt.Last) })
-			}
-		}
-		if sent == 0 && !run.Session.Delivered() {
-			return settle(tx, inbox.Silent, t.questions...)
-		}
-		return settle(tx, inbox.Answered, t.questions...)
-	})
-	if err != nil {
-		return err
-	}
-	past.add(done, listed, shown.dropped)
-	for _, tell := range c.AfterReply {
-		if sent > 0 {
-			tell(run.Session.Line, letters[0].Text)
-		}
-	}
-	return nil
 }
 
 func settle(tx *store.Tx, outcome inbox.Outcome, questions ...*inbox.Line) error {

@@ -25,7 +25,7 @@ func (c *Chat) Vet(ctx context.Context, line *inbox.Line, draft string) string {
 	}
 	run := &agent.Run{Request: role.request("rewrite"), Session: c.Tools.Open(line, tool.Main).Only(), MaxSteps: 1, Gate: gate, Acted: true}
 	run.Messages = []llm.Message{
-		{Role: llm.User, Text: c.stamp(time.Now()) + c.renderOld([]*inbox.Line{line})},
+		{Role: llm.User, Text: c.stamp(time.Now()) + joinPieces([]Piece{loggedQuestion(line, "")})},
 		{Role: llm.Assistant, Text: draft}, {Role: llm.User, Text: embed.Prompt(string(fault))},
 	}
 	if c.Settings().Enabled {

@@ -8,6 +8,7 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/outbox"
+	"kumquat/core/source"
 	"kumquat/core/tool"
 )
 
@@ -51,7 +52,7 @@ func (c *Call) Captured() bool { return c.output != nil }
 // Send says something in the command's chat, or gives it to the model if that ran the command.
 func (c *Call) Send(segments []message.Segment) error {
 	if !c.Captured() {
-		return c.registry.Outbox.Send(outbox.Letter{To: c.Line.Address, Segments: segments})
+		return c.registry.Outbox.Send(outbox.Letter{To: c.Line.Address, Segments: segments, From: c.Line.Sources()})
 	}
 	text, err := c.registry.Resources.Describe(c.Line.Scope, segments, "")
 	c.Note(text)
@@ -70,7 +71,7 @@ func (c *Call) Notify(text locale.Text) error {
 	if c.unanswered {
 		return nil
 	}
-	return c.registry.Outbox.Send(c.registry.notice(c.NoticesTo(), text))
+	return c.registry.Outbox.Send(c.registry.notice(c.NoticesTo(), c.Line.Sources(), text))
 }
 
 // NoticesTo is the command's chat, or the caller's private one for a Right that is used where the bot may not speak.
@@ -82,6 +83,6 @@ func (c *Call) NoticesTo() message.Address {
 	return to
 }
 
-func (r *Registry) notice(to message.Address, text locale.Text) outbox.Letter {
-	return outbox.Letter{To: to, Segments: message.Plain(text.In(r.Language())), Outcome: string(inbox.Notice)}
+func (r *Registry) notice(to message.Address, from source.Set, text locale.Text) outbox.Letter {
+	return outbox.Letter{To: to, Segments: message.Plain(text.In(r.Language())), Outcome: string(inbox.Notice), From: from}
 }

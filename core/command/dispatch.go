@@ -11,6 +11,7 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/mishap"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -143,13 +144,13 @@ func (r *Registry) start(line *inbox.Line, matches []match) {
 	}
 	turnedAway := p.submit(&job{caller: line.Caller, run: func() {
 		if failed := r.runAll(matches); failed != nil && r.alive.Err() == nil {
-			r.tell(line.Address, locale.Sprintf("命令“%s”出错了，主人可以在日志里看到原因。",
+			r.tell(line.Address, line.Sources(), locale.Sprintf("命令“%s”出错了，主人可以在日志里看到原因。",
 				"The command %q failed. The owner can see why in the log.", message.Clip(failed.Name, 30)))
 		}
 	}})
 	if turnedAway != nil && r.cooldowns.once("busy", string(turnedAway.caller.Scope), 10*time.Second) {
 		r.Log.Warn("too many commands are waiting", "chat", turnedAway.caller.Scope)
-		r.tell(turnedAway.caller.Address, busy)
+		r.tell(turnedAway.caller.Address, r.Inbox.StandIn(turnedAway.caller).Sources(), busy)
 	}
 }
 
@@ -165,9 +166,9 @@ func (r *Registry) release(line inbox.Line) {
 	})
 }
 
-func (r *Registry) tell(to message.Address, text locale.Text) {
+func (r *Registry) tell(to message.Address, from source.Set, text locale.Text) {
 	r.DB.Soon(func(tx *store.Tx) error {
-		_, err := r.Outbox.Add(tx, r.notice(to, text))
+		_, err := r.Outbox.Add(tx, r.notice(to, from, text))
 		return err
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"kumquat/core/inbox"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/wait"
 )
@@ -98,15 +99,16 @@ func (l *Log) Caption(line *inbox.Line, words string) error {
 		if err := tx.Exec("UPDATE messages SET caption = ? WHERE id = ?", words, line.ID); err != nil {
 			return err
 		}
-		return l.Changed(tx, line)
+		return l.lines.Sync(tx, line.ID)
 	})
 }
 
-// Changed brings the index in line with rows that were edited or deleted in this transaction.
-func (l *Log) Changed(tx *store.Tx, lines ...*inbox.Line) error {
-	ids := make([]int64, len(lines))
-	for i, line := range lines {
-		ids[i] = line.ID
-	}
-	return l.lines.Sync(tx, ids...)
+// Follower takes deleted lines out of the index.
+func (l *Log) Follower() source.Follower {
+	return source.Follower{Name: "episodes", Follow: func(tx *store.Tx, w source.Withdrawal) error {
+		if lines := w.Refs.IDs(source.Line); len(lines) > 0 && (w.Why == source.Erased || w.Why == source.Expired || w.Why == source.Unsent) {
+			return l.lines.Sync(tx, lines...)
+		}
+		return nil
+	}}
 }

@@ -45,6 +45,7 @@ type Line struct {
 	Time       time.Time
 	Text       string
 	Outcome    inbox.Outcome
+	Outdated   bool // a fact that it states has been corrected or has ended
 	Answers    bool // the line before it asks something
 }
 
@@ -59,14 +60,11 @@ func (l Line) ImportedID() string {
 // Refused reports whether the line's own turn failed. No model is shown it again: it could break that turn too.
 func (l Line) Refused() bool { return l.Outcome == inbox.Failed || l.Outcome == inbox.Filtered }
 
-const lineColumns = `SELECT ref, external_id, user_id, title, bot, time, text, outcome,
+const lineColumns = `SELECT ref, external_id, user_id, title, bot, time, text, outcome, ref IN outdated_lines,
 	coalesce((SELECT text GLOB '*[?？]*' FROM messages WHERE scope = space AND id < ref ORDER BY id DESC LIMIT 1), 0) FROM episodes `
 
-// notForgotten leaves out the lines that someone asked to have forgotten, and the bot's replies to them, which tend to repeat them.
-const notForgotten = ` AND ref NOT IN (SELECT message_id FROM forgotten_lines) AND NOT (bot AND EXISTS (
-	SELECT 1 FROM messages r CROSS JOIN forgotten_lines f WHERE r.id = ref AND r.outcome = 'reply' AND r.asker != '' AND f.message_id = (
-		SELECT id FROM messages q INDEXED BY messages_by_scope
-		WHERE q.scope = r.scope AND q.id < r.id AND q.user_id = r.asker AND q.outcome = 'answered' ORDER BY id DESC LIMIT 1)))`
+// notForgotten leaves out the lines that someone asked to have forgotten, and what the bot made of them.
+const notForgotten = " AND ref NOT IN forgotten_lines"
 
 // Found is a Line that a search found.
 type Found struct {

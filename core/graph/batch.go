@@ -20,6 +20,7 @@ const (
 	pageLines    = 400 // read to fill one batch
 	behindLines  = 2000
 	maxLineChars = 900
+	shownCalls   = 8
 	relatedFacts = 15 // by words, and twice as many by speaker
 )
 
@@ -172,8 +173,19 @@ func (g *Graph) correctedCalls(b *batch) (string, error) {
 		return "", nil
 	}
 	l := b.lines[i]
-	calls, err := store.All[string](g.DB, `SELECT '调用 ' || (c.value ->> 'name') || ' ' || substr(c.value ->> 'arguments', 1, 300)
-		FROM turns t JOIN messages m ON m.id = t.upto, json_each(t.messages) step, json_each(step.value, '$.calls') c
-		WHERE t.scope = ? AND m.user_id = ? AND m.id < ? AND m.time > ? ORDER BY t.id DESC LIMIT 8`, b.scope, l.UserID, l.ID, l.Time-(30*time.Minute).Milliseconds())
-	return strings.Join(append(calls, ""), "\n"), err
+	asked, err := readLines(g.DB, b.scope, "user_id = ? AND id < ? AND time > ? AND outcome != '' ORDER BY id DESC LIMIT ?",
+		l.UserID, l.ID, l.Time-(30*time.Minute).Milliseconds(), shownCalls)
+	if len(asked) == 0 {
+		return "", err
+	}
+	var questions []int64
+	for _, q := range asked {
+		questions = append(questions, q.ID)
+	}
+	calls, err := g.Calls(b.scope, questions)
+	var out strings.Builder
+	for _, call := range calls[max(0, len(calls)-shownCalls):] {
+		fmt.Fprintf(&out, "调用 %s %.300s\n", call.Name, call.Arguments)
+	}
+	return out.String(), err
 }

@@ -123,7 +123,7 @@ func (g *Graph) learn(tx *store.Tx, b *batch, found answer) error {
 	if err != nil {
 		return err
 	}
-	source := func(n int) (line, bool) {
+	cited := func(n int) (line, bool) {
 		if n < 1 || n > len(b.lines) {
 			return line{}, false
 		}
@@ -131,7 +131,7 @@ func (g *Graph) learn(tx *store.Tx, b *batch, found answer) error {
 		return l, slices.Contains(present, l.ID) && !g.OptedOut(l.UserID)
 	}
 	for _, w := range found.Preferences[:min(len(found.Preferences), maxPerBatch)] {
-		l, ok := source(w.Line)
+		l, ok := cited(w.Line)
 		p := Preference{Scope: b.scope, UserID: l.UserID, Kind: w.Kind, Text: message.OneLine(w.Text), Time: time.UnixMilli(l.Time), MessageID: l.ID}
 		if p.Kind == Rule {
 			p.Family, p.Correction = g.FamilyOf(w.Tool), w.Correction
@@ -152,7 +152,7 @@ func (g *Graph) learn(tx *store.Tx, b *batch, found answer) error {
 		return err
 	}
 	for _, c := range claims {
-		if l, ok := source(c.Line); ok {
+		if l, ok := cited(c.Line); ok {
 			if err := g.learnFact(r, b, c, l); err != nil {
 				return err
 			}
@@ -200,7 +200,7 @@ func (g *Graph) learnFact(r *resolver, b *batch, c claim, l line) (err error) {
 	r.facts = append(r.facts, f.ID)
 	for _, old := range cited {
 		if r.facts = append(r.facts, old.ID); old.ID != f.ID && slices.Contains(c.Replaces, old.ID) {
-			if err := replace(r.tx, old, f); err != nil {
+			if err := g.replace(r.tx, old, f); err != nil {
 				return err
 			}
 		}

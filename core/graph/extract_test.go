@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"kumquat/core/inbox"
+	"kumquat/core/llm"
 	"kumquat/core/llm/llmtest"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -49,14 +51,15 @@ func TestDuplicatesMergeAndEntitiesStay(t *testing.T) {
 	second := f.say("小林", "我家在北京")
 	f.read(`{"facts":[{"line":1,"subject":"小林","object":"北京","text":"小林家在北京","same":1}]}`)
 	facts := f.holds("小林住在北京", "小林养猫")
-	counts, err := CountScope(f.DB, club)
-	if f.ok(err); facts[0].Mentions != 2 || facts[1].Mentions != 1 || counts.Entities != 2 || !facts[1].ValidAt.Equal(first.Time) {
+	counts := source.Counts{}
+	if f.ok(countErased(f.DB, source.EraseChat(club, 0), counts)); facts[0].Mentions != 2 || facts[1].Mentions != 1 || counts["entities"] != 2 || !facts[1].ValidAt.Equal(first.Time) {
 		t.Errorf("%+v, %+v", facts, counts)
 	}
 	f.erase(first)
 	f.holds("小林住在北京")
 	f.erase(second)
-	if counts, _ = CountScope(f.DB, club); counts != (Counts{}) {
+	clear(counts)
+	if f.ok(countErased(f.DB, source.EraseChat(club, 0), counts)); counts["entities"]+counts["facts"] > 0 {
 		t.Errorf("left %+v", counts)
 	}
 }
@@ -275,21 +278,19 @@ func TestPreferences(t *testing.T) {
 	sees(club, "小林", []string{"weather"}, "木木", "不要剧透", "用摄氏度")
 	sees("group:2", "小林", []string{"weather"}, "木木")
 	sees(club, "老周", nil)
-	f.ok(f.DB.Write(func(tx *store.Tx) error {
-		return tx.Exec(`INSERT INTO turns (scope, upto, tokens, messages) VALUES (?, 1, 0, '[{"role":"user"},{"calls":[{"name":"weather","arguments":"朝阳市"}]}]')`, club)
-	}))
+	f.calls = []llm.Call{{Name: "weather", Arguments: "朝阳市"}}
 	f.say("小林", "不对，是朝阳区。还是叫我阿林吧，可以剧透")
 	f.read(`{"preferences":[{"line":1,"kind":"name","text":"阿林"},{"line":1,"kind":"rule","text":"朝阳指朝阳区","tool":"weather","correction":true,"replaces":[2]}]}`)
 	if !f.model.Last().Has("weather 朝阳市") {
 		t.Error("the corrected call was not shown")
 	}
 	sees(club, "小林", nil, "阿林", "朝阳指朝阳区")
-	f.ok(f.DB.Write(func(tx *store.Tx) error { return f.ErasePerson(tx, "小林") }))
+	f.ok(f.Sources.Erase(t.Context(), f.DB, source.ErasePerson("小林", 0)))
 	sees(club, "小林", nil)
 	f.say("老周", "call me Joe")
 	f.read(`{"preferences":[{"line":1,"kind":"name","text":"Joe"}]}`)
 	sees(club, "老周", nil, "Joe")
-	f.ok(f.DB.Write(func(tx *store.Tx) error { return f.EraseScope(tx, club) }))
+	f.ok(f.Sources.Erase(t.Context(), f.DB, source.EraseChat(club, 0)))
 	sees(club, "老周", nil)
 }
 

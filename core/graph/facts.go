@@ -10,6 +10,7 @@ import (
 
 	"kumquat/core/locale"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -47,6 +48,20 @@ func (f Fact) Line(zone *time.Location) string {
 
 // Confidence grows with each mention and falls with disuse.
 func (f Fact) Confidence() float64 { return (1 - math.Pow(.5, float64(f.Mentions))) * f.Decay }
+
+// From gives the people whom the fact comes from or is about. In a group, a sensitive one is for its owner's turn alone.
+func (f Fact) From() source.Set {
+	from := source.Of(source.Person(f.SpeakerID))
+	for _, end := range []*Entity{&f.Subject, f.Object} {
+		if end != nil && end.UserID != "" {
+			from = from.With(source.Person(end.UserID))
+		}
+	}
+	if f.Sensitive && f.Scope.IsGroup() {
+		return from.With(source.Fleeting)
+	}
+	return from
+}
 
 // owner is the only one for whom a sensitive fact is recalled.
 func (f Fact) owner() string { return cmp.Or(f.Subject.UserID, f.SpeakerID) }
@@ -93,21 +108,23 @@ func keep(tx *store.Tx, f *Fact) error {
 }
 
 // replace ends whichever of two facts was said first, since history may be imported late.
-func replace(tx *store.Tx, old, next Fact) error {
+func (g *Graph) replace(tx *store.Tx, old, next Fact) error {
 	if next.ValidAt.Before(old.ValidAt) {
 		old, next = next, old
 	}
 	if !next.mayReplace(old) {
 		return nil
 	}
-	return tx.Exec("UPDATE facts SET invalid_at = ?, replaced_by = ? WHERE id = ? AND invalid_at = 0", next.ValidAt, next.ID, old.ID)
+	if ended, err := tx.Change("UPDATE facts SET invalid_at = ?, replaced_by = ? WHERE id = ? AND invalid_at = 0", next.ValidAt, next.ID, old.ID); ended == 0 {
+		return err
+	}
+	return g.outdate(tx, old.Scope, old.ID, next.ID)
 }
 
 // reindex follows every change: it drops the entities that no fact needs and updates the index.
 func (g *Graph) reindex(tx *store.Tx, facts, entities []int64) error {
 	tx.After(g.profiles.drop)
-	if err := tx.Exec("DELETE FROM entities WHERE id"+among+` AND NOT EXISTS (SELECT 1 FROM facts WHERE subject_id = entities.id)
-		AND NOT EXISTS (SELECT 1 FROM facts WHERE object_id = entities.id)`, entities); err != nil {
+	if err := g.dropUnused(tx, entities); err != nil {
 		return err
 	}
 	const atOnce = 256
@@ -124,22 +141,48 @@ func (g *Graph) reindex(tx *store.Tx, facts, entities []int64) error {
 	return nil
 }
 
+func (g *Graph) dropUnused(tx *store.Tx, entities []int64) error {
+	gone := map[message.Scope]source.Withdrawal{}
+	err := store.Each(tx, func(e struct {
+		ID    int64
+		Scope message.Scope
+		Name  string
+	},
+	) {
+		w := gone[e.Scope]
+		gone[e.Scope] = source.Withdrawal{
+			Why: source.Expired, Scope: e.Scope, Refs: w.Refs.With(source.Entity.Ref(e.ID)), Gone: append(w.Gone, source.Text{ID: e.ID, Name: e.Name}),
+		}
+	}, "DELETE FROM entities WHERE id"+among+` AND NOT EXISTS (SELECT 1 FROM facts WHERE subject_id = entities.id)
+		AND NOT EXISTS (SELECT 1 FROM facts WHERE object_id = entities.id) RETURNING id, scope, name`, entities)
+	for _, w := range gone {
+		if err == nil {
+			err = g.Sources.Withdraw(tx, w)
+		}
+	}
+	return err
+}
+
 // EditFact rewrites a fact for the owner.
 func (g *Graph) EditFact(tx *store.Tx, scope message.Scope, id int64, text string) error {
 	if text = message.OneLine(text); text == "" || utf8.RuneCountInString(text) > maxFactChars {
 		return locale.Errorf("一条事实要有 1 到 %d 个字，请修改后再保存", "a fact has 1 to %d characters: change it and save again", maxFactChars)
 	}
-	return g.change(tx, scope, id, "text = ?, origin = ?, sensitive = sensitive OR ?", text, Edited, sensitive(text))
+	return g.change(tx, scope, id, "text = ?3, origin = ?4, sensitive = sensitive OR ?5 WHERE text != ?3", text, Edited, sensitive(text))
 }
 
 // EndFact marks a fact as no longer true. It keeps its dates.
 func (g *Graph) EndFact(tx *store.Tx, scope message.Scope, id int64) error {
-	return g.change(tx, scope, id, "invalid_at = iif(invalid_at, invalid_at, ?)", time.Now())
+	return g.change(tx, scope, id, "invalid_at = ?3 WHERE invalid_at = 0", time.Now())
 }
 
+// change applies a constant assignment and condition, whose parameters are numbered from ?3.
 func (g *Graph) change(tx *store.Tx, scope message.Scope, id int64, set string, args ...any) error {
-	if err := tx.Exec("UPDATE facts SET "+set+" WHERE id = ? AND scope = ?", append(args, id, scope)...); err != nil {
+	if changed, err := tx.Change("UPDATE facts SET "+set+" AND id = ?1 AND scope = ?2", append([]any{id, scope}, args...)...); changed == 0 {
 		return err
 	}
-	return g.reindex(tx, []int64{id}, nil)
+	if err := g.reindex(tx, []int64{id}, nil); err != nil {
+		return err
+	}
+	return g.outdate(tx, scope, id, 0)
 }

@@ -14,6 +14,7 @@ import (
 	"kumquat/core/llm/llmtest"
 	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/store/storetest"
 	"kumquat/core/usage"
@@ -28,6 +29,7 @@ type fixture struct {
 	model    *llmtest.Server
 	settings Settings
 	clock    time.Time
+	calls    []llm.Call
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -41,15 +43,17 @@ func newFixture(t *testing.T) *fixture {
 	budget, err := ledger.Budget(func() int { return f.settings.DailyTokens }, func() bool { return true })
 	f.ok(err)
 	client := llm.New(func() llm.Settings { return models }, ledger.Record, log)
-	in, err := inbox.New(db, config.Defaults[inbox.Settings], log)
+	sources := new(source.Registry)
+	in, err := inbox.New(db, sources, config.Defaults[inbox.Settings], log)
 	f.ok(err)
 	f.Graph, err = New(Parts{
-		DB: db, Inbox: in, Index: search.New(db, client, config.Defaults[search.Settings], log), Model: client, Budget: budget, Log: log,
+		Calls: func(message.Scope, []int64) ([]llm.Call, error) { return f.calls, nil },
+		DB:    db, Sources: sources, Inbox: in, Index: search.New(db, client, config.Defaults[search.Settings], log), Model: client, Budget: budget, Log: log,
 		Settings: func() Settings { return f.settings }, Zone: func() *time.Location { return time.UTC },
 		OptedOut: func(user string) bool { return user == "隐士" }, Explain: func(string) string { return "" }, FamilyOf: func(name string) string { return name },
 	})
 	f.ok(err)
-	in.OnErased = append(in.OnErased, f.Erased)
+	sources.Add(in.Follower(), f.Follower())
 	return f
 }
 

@@ -11,6 +11,7 @@ import (
 	"kumquat/core/llm"
 	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/usage"
 )
@@ -30,6 +31,7 @@ type Settings struct {
 type Parts struct {
 	DB       *store.DB
 	Inbox    *inbox.Inbox
+	Sources  *source.Registry
 	Index    *search.Index
 	Model    *llm.Client
 	Budget   *usage.Budget
@@ -39,14 +41,14 @@ type Parts struct {
 	OptedOut func(userID string) bool
 	Explain  func(text string) string // says what the owner's aliases in a text stand for
 	FamilyOf func(tool string) string // "" if there is no such tool
-	Log      *slog.Logger
+	// Calls gives the tool calls that were made for these questions.
+	Calls func(scope message.Scope, questions []int64) ([]llm.Call, error)
+	Log   *slog.Logger
 }
 
 // Graph keeps each chat's entities, facts and preferences.
 type Graph struct {
 	Parts
-	// OnForgotten, if set, is told the oldest of the lines that a chat has just had forgotten.
-	OnForgotten func(tx *store.Tx, scope message.Scope, oldest int64) error
 	// OnChanged is told of a chat that has gained facts. It is brief, and set before Run.
 	OnChanged func(message.Scope)
 

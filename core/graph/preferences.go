@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -39,6 +40,33 @@ func (p Preference) Sentence() string {
 	}
 }
 
+// From gives what a copy of the preference in this chat is made from. In a group it must not steer the answers to others.
+func (p Preference) From(scope message.Scope) source.Set {
+	from := source.Of(source.Preference.Ref(p.ID), source.Person(p.UserID))
+	if scope.IsGroup() {
+		return from.With(source.Fleeting)
+	}
+	return from
+}
+
+// dropPreferences deletes those that a constant clause picks.
+func (g *Graph) dropPreferences(tx *store.Tx, where string, args ...any) error {
+	return g.withdrawPreferences(tx, source.Forgotten, "DELETE FROM preferences WHERE "+where, args...)
+}
+
+// switchOff deactivates those that a constant clause picks.
+func (g *Graph) switchOff(tx *store.Tx, where string, args ...any) error {
+	return g.withdrawPreferences(tx, source.Outdated, "UPDATE preferences SET active = 0 WHERE active AND "+where, args...)
+}
+
+func (g *Graph) withdrawPreferences(tx *store.Tx, why source.Reason, statement string, args ...any) error {
+	ids, err := store.All[int64](tx, statement+" RETURNING id", args...)
+	if err != nil {
+		return err
+	}
+	return g.Sources.Withdraw(tx, source.Withdrawal{Why: why, Refs: source.Preference.Set(ids...)})
+}
+
 func preferences(q store.Querier, where string, args ...any) ([]Preference, error) {
 	return store.All[Preference](q, "SELECT id, scope, user_id, kind, text, family, correction, active, mentions, time, message_id FROM preferences WHERE "+where, args...)
 }
@@ -65,18 +93,19 @@ func (g *Graph) Preferences(caller message.Caller, families []string) []Preferen
 
 // SetPreferenceActive switches a preference on or off.
 func (g *Graph) SetPreferenceActive(tx *store.Tx, scope message.Scope, id int64, active bool) error {
-	if active {
-		if err := tx.Exec(`UPDATE preferences SET active = 0 WHERE (user_id, kind, `+follows+`) =
-			(SELECT user_id, kind, `+follows+` FROM preferences WHERE id = ? AND scope = ? AND kind != 'rule')`, id, scope); err != nil {
-			return err
-		}
+	if !active {
+		return g.switchOff(tx, "id = ? AND scope = ?", id, scope)
 	}
-	return tx.Exec("UPDATE preferences SET active = ? WHERE id = ? AND scope = ?", active, id, scope)
+	if err := g.switchOff(tx, `id != ?1 AND (user_id, kind, `+follows+`) =
+		(SELECT user_id, kind, `+follows+` FROM preferences WHERE id = ?1 AND scope = ?2 AND kind != 'rule')`, id, scope); err != nil {
+		return err
+	}
+	return tx.Exec("UPDATE preferences SET active = 1 WHERE id = ? AND scope = ?", id, scope)
 }
 
 // ForgetPreference deletes a preference.
 func (g *Graph) ForgetPreference(tx *store.Tx, scope message.Scope, id int64) error {
-	return tx.Exec("DELETE FROM preferences WHERE id = ? AND scope = ?", id, scope)
+	return g.dropPreferences(tx, "id = ? AND scope = ?", id, scope)
 }
 
 // sound reports whether a preference is what its kind allows, given the line that it came from.
@@ -107,7 +136,7 @@ func (g *Graph) prefer(tx *store.Tx, p Preference, replaces []int64) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Exec("UPDATE preferences SET active = 0 WHERE user_id = ? AND scope = ? AND id != ? AND id"+among, p.UserID, p.Scope, id, replaces); err != nil {
+	if err := g.switchOff(tx, "user_id = ? AND scope = ? AND id != ? AND id"+among, p.UserID, p.Scope, id, replaces); err != nil {
 		return err
 	}
 	kept := 1
@@ -116,7 +145,7 @@ func (g *Graph) prefer(tx *store.Tx, p Preference, replaces []int64) error {
 			kept = maxInjected
 		}
 	}
-	return tx.Exec(`UPDATE preferences SET active = 0 WHERE id IN (SELECT id FROM preferences WHERE `+inForce+` AND kind = ?
+	return g.switchOff(tx, `id IN (SELECT id FROM preferences WHERE `+inForce+` AND kind = ?
 		AND `+follows+` = (SELECT `+follows+` FROM preferences WHERE id = ?)
 		AND (kind != 'rule' OR family = ? AND correction = ?) ORDER BY time DESC, id DESC LIMIT -1 OFFSET ?)`, p.UserID, p.Scope, p.Kind, id, p.Family, p.Correction, kept)
 }

@@ -39,6 +39,14 @@ func (g *Graph) FactsFrom(scope message.Scope, lines []int64, q Query) ([]Fact, 
 	return g.visible(scope, q, "f.id IN (SELECT fact_id FROM fact_sources WHERE message_id"+among+")", lines)
 }
 
+// FactsAfter gives the facts that now stand in place of what a line taught: corrected, or replaced however many times.
+func (g *Graph) FactsAfter(scope message.Scope, line int64, q Query) ([]Fact, error) {
+	return g.visible(scope, q, `f.id IN (WITH RECURSIVE later(id, changed) AS (
+			SELECT id, origin = 'edited' FROM fact_sources JOIN facts ON id = fact_id WHERE message_id = ?
+			UNION SELECT replaced_by, 1 FROM facts JOIN later USING (id) WHERE replaced_by != 0 LIMIT 100)
+		SELECT id FROM later WHERE changed)`, line)
+}
+
 // Search finds facts by their words, and through the entities that the text names.
 func (g *Graph) Search(ctx context.Context, scope message.Scope, q Query) (Result, error) {
 	known, err := g.profile(scope)

@@ -102,13 +102,6 @@ type Profile struct {
 	Topics    []string            `json:"topics"`    // most frequent first
 }
 
-// Counts is how much is kept, or would be erased.
-type Counts struct {
-	Facts       int `json:"facts"`
-	Entities    int `json:"entities"`
-	Preferences int `json:"preferences"`
-}
-
 // Status is the backlog and cost of extraction.
 type Status struct {
 	Backlog     int    `json:"backlog"` // lines not read yet, counted up to maxBacklog

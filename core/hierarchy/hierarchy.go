@@ -10,6 +10,7 @@ import (
 	"kumquat/core/llm"
 	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/wait"
 )
@@ -30,6 +31,7 @@ var errBudget = errors.New("the background budget is spent")
 // Parts is what a Tree works with.
 type Parts struct {
 	DB       *store.DB
+	Sources  *source.Registry
 	Model    *llm.Client
 	Entities *search.Collection
 	Wanted   func() (tree, summary bool)
@@ -103,18 +105,4 @@ func (t *Tree) ask(ctx context.Context, scope message.Scope, prompt, text, schem
 	}
 	answer, err := t.Model.Complete(ctx, request(Purpose, message.Caller{Address: message.Address{Scope: scope}}, prompt, text, schema))
 	return answer.Text, err
-}
-
-// EraseScope removes a chat's categories and summary.
-func (t *Tree) EraseScope(tx *store.Tx, scope message.Scope) error {
-	return errors.Join(tx.Exec("DELETE FROM categories WHERE scope = ?", scope), tx.Exec("DELETE FROM hierarchies WHERE scope = ?", scope))
-}
-
-// ErasePerson removes the categories and summary of each chat that knows this person. They are made again from what is left.
-func (t *Tree) ErasePerson(tx *store.Tx, userID string) error {
-	scopes, err := store.All[message.Scope](tx, "SELECT scope FROM speakers WHERE user_id = ?1 UNION SELECT scope FROM entities WHERE user_id = ?1", userID)
-	for _, scope := range scopes {
-		err = errors.Join(err, t.EraseScope(tx, scope))
-	}
-	return err
 }

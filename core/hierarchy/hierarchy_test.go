@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"kumquat/core/llm/llmtest"
 	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/store/storetest"
 )
@@ -30,7 +32,7 @@ func start(t *testing.T) fixture {
 	model := llm.New(func() llm.Settings { return settings }, func(llm.Usage) {}, log)
 	t.Cleanup(model.Close)
 	f := fixture{New(Parts{
-		DB: db, Model: model, Log: log, Allowed: func() bool { return true }, Wanted: func() (bool, bool) { return true, true },
+		DB: db, Sources: new(source.Registry), Model: model, Log: log, Allowed: func() bool { return true }, Wanted: func() (bool, bool) { return true, true },
 		Entities: search.New(db, model, config.Defaults[search.Settings], log).Add(search.Kind{Name: "entities", View: "searchable_entities"}),
 	}), t, server}
 	f.exec("INSERT INTO entities (scope, name, user_id) VALUES ('group:1', '老周', '7')")
@@ -91,13 +93,21 @@ func TestWhatIsForgottenLeaves(t *testing.T) {
 	f := start(t)
 	f.expect(4, built)
 	before, _ := f.Summary("group:1")
-	f.exec("DELETE FROM facts WHERE id = 1")
+	withdraw := func(w source.Withdrawal) {
+		t.Helper()
+		if err := f.DB.Write(func(tx *store.Tx) error { return f.Follower().Follow(tx, w) }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	withdraw(source.Withdrawal{Why: source.Forgotten, Scope: "group:1", Refs: source.Fact.Set(1)})
 	if after, _ := f.Summary("group:1"); before != "聊生活的群" || after != "" {
 		t.Errorf("the summary was %q and is %q", before, after)
 	}
-	if err := f.DB.Write(func(tx *store.Tx) error { return f.ErasePerson(tx, "7") }); err != nil {
-		t.Fatal(err)
+	withdraw(source.Withdrawal{Why: source.Expired, Scope: "group:1", Refs: source.Entity.Set(2), Gone: []source.Text{{Name: "宠物"}}})
+	if names, err := store.All[string](f.DB, "SELECT name FROM categories"); slices.Contains(names, "宠物") || !slices.Contains(names, "游戏") {
+		t.Errorf("the categories are %v (%v)", names, err)
 	}
+	withdraw(source.EraseChat("group:1", 0))
 	f.Wanted = func() (bool, bool) { return false, false }
 	f.expect(4, "")
 }

@@ -81,7 +81,7 @@ func (in *Inbox) Muted(chat message.Address) bool {
 
 func (in *Inbox) remember(line *Line) {
 	name := line.Name
-	if line.unkept != nil {
+	if line.unkept {
 		name = ""
 	}
 	if !line.Scope.IsGroup() {
@@ -118,8 +118,8 @@ func (in *Inbox) rememberChat(c chat) {
 	}
 }
 
-// Unname forgets what a chat is called, which for a private one is the person's name.
-func (in *Inbox) Unname(tx *store.Tx, scope message.Scope) error {
+// unname forgets what a chat is called, which for a private one is the person's name.
+func (in *Inbox) unname(tx *store.Tx, scope message.Scope) error {
 	tx.After(func() {
 		in.chats.mu.Lock()
 		defer in.chats.mu.Unlock()

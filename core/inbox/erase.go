@@ -4,40 +4,78 @@ import (
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
-// Erase takes lines out of the log and out of everything built from them, for good.
+const among = " IN (SELECT value FROM json_each(?))"
+
+// Erase takes lines out of the log, with everything that was made from them, for good.
 func (in *Inbox) Erase(tx *store.Tx, lines ...*Line) error {
 	for _, line := range lines {
 		if err := bury(tx, line.Address, line.ExternalID); err != nil {
 			return err
 		}
 	}
-	return in.remove(tx, in.OnErased, lines...)
+	return in.remove(tx, source.Erased, lines)
 }
 
-// Expire takes out lines that are older than the owner keeps. What was learned from them stays.
-func (in *Inbox) Expire(tx *store.Tx, lines ...*Line) error {
-	for _, line := range lines {
-		line.aged = true
+// EraseIDs is Erase for those of these lines that the log still has.
+func (in *Inbox) EraseIDs(tx *store.Tx, ids []int64) error {
+	lines, err := Lines(tx, "id"+among, ids)
+	if err != nil {
+		return err
 	}
-	return in.remove(tx, in.OnExpired, lines...)
+	return in.Erase(tx, lines...)
 }
 
-func (in *Inbox) remove(tx *store.Tx, after []func(*store.Tx, ...*Line) error, lines ...*Line) error {
-	for _, line := range lines {
-		for _, erase := range in.OnErase {
-			if err := erase(tx, line); err != nil {
-				return err
-			}
+// Expire takes out a few of a chat's lines from before this time, and reports whether more may be left.
+// What was learned from them stays.
+func (in *Inbox) Expire(scope message.Scope, before time.Time) (more bool, err error) {
+	ids, err := store.All[int64](in.db, "SELECT id FROM messages WHERE scope = ? AND time < ? ORDER BY time LIMIT ?", scope, before, source.BatchSize)
+	if len(ids) == 0 {
+		return false, err
+	}
+	return len(ids) == source.BatchSize, in.db.WriteStep(func(tx *store.Tx) error {
+		lines, err := Lines(tx, "id"+among, ids)
+		if err == nil {
+			err = in.remove(tx, source.Expired, lines)
 		}
+		if err != nil || len(ids) == source.BatchSize {
+			return err
+		}
+		return tx.Exec("DELETE FROM tombstones WHERE scope = ? AND time < ?", scope, before)
+	})
+}
+
+func (in *Inbox) remove(tx *store.Tx, why source.Reason, lines []*Line) error {
+	for _, line := range lines {
 		if err := tx.Exec("DELETE FROM messages WHERE id = ?", line.ID); err != nil {
 			return err
 		}
 	}
-	for _, erased := range after {
-		if err := erased(tx, lines...); err != nil {
+	if err := doubtSpeakers(tx, lines); err != nil {
+		return err
+	}
+	return in.withdraw(tx, why, lines)
+}
+
+// withdraw tells of lines chat by chat.
+func (in *Inbox) withdraw(tx *store.Tx, why source.Reason, lines []*Line) error {
+	byChat := map[message.Scope][]source.Text{}
+	for _, line := range lines {
+		text := source.Text{ID: line.ID, Text: line.Text}
+		if !line.Bot {
+			text.UserID, text.Name = line.UserID, line.Name
+		}
+		byChat[line.Scope] = append(byChat[line.Scope], text)
+	}
+	for scope, texts := range byChat {
+		ids := make([]int64, len(texts))
+		for i, text := range texts {
+			ids[i] = text.ID
+		}
+		if err := in.sources.Withdraw(tx, source.Withdrawal{Why: why, Scope: scope, Refs: source.Line.Set(ids...), Gone: texts}); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -16,18 +17,15 @@ const maxStoredChars = 200_000
 
 // Inbox is the adapter.Sink of all adapters. Its hooks are set before any adapter starts.
 type Inbox struct {
-	Claims     []Claim                           // asked in order, until one takes the line
-	OnErase    []func(*store.Tx, *Line) error    // a line is leaving the log
-	OnErased   []func(*store.Tx, ...*Line) error // lines have left it
-	OnExpired  []func(*store.Tx, ...*Line) error // in place of OnErased, for lines that left for their age
-	OnStored   func()                            // a person's line has been committed
-	OnNotice   []func(message.Notice)            // each notice, after the inbox has acted on it
-	OnReach    func()                            // a chat may have become reachable
-	OptedOut   func(userID string) bool          // their lines are routed and never stored
-	OnUnkept   func(*store.Tx, *Line) error      // a turn has just been saved for such a line
-	OnDiskFull func(*Line)                       // brief: the line wants an answer, and nothing can be stored
+	Claims     []Claim                  // asked in order, until one takes the line
+	OnStored   func()                   // a person's line has been committed
+	OnNotice   []func(message.Notice)   // each notice, after the inbox has acted on it
+	OnReach    func()                   // a chat may have become reachable
+	OptedOut   func(userID string) bool // their lines are routed and never stored
+	OnDiskFull func(*Line)              // brief: the line wants an answer, and nothing can be stored
 
 	db       *store.DB
+	sources  *source.Registry
 	settings func() Settings
 	log      *slog.Logger
 	chats    *chats
@@ -40,7 +38,7 @@ type Inbox struct {
 }
 
 // New loads what is known about chats.
-func New(db *store.DB, settings func() Settings, log *slog.Logger) (*Inbox, error) {
+func New(db *store.DB, sources *source.Registry, settings func() Settings, log *slog.Logger) (*Inbox, error) {
 	chats, err := loadChats(db)
 	if err != nil {
 		return nil, err
@@ -50,7 +48,7 @@ func New(db *store.DB, settings func() Settings, log *slog.Logger) (*Inbox, erro
 		return nil, err
 	}
 	in := &Inbox{
-		db: db, settings: settings, log: log, chats: chats, seen: newSeenIDs(later(time.Now(), lastHeard.Add(clockSlack))),
+		db: db, sources: sources, settings: settings, log: log, chats: chats, seen: newSeenIDs(later(time.Now(), lastHeard.Add(clockSlack))),
 		OnReach: func() {}, OnStored: func() {}, OptedOut: func(string) bool { return false }, OnDiskFull: func(*Line) {},
 	}
 	if in.periods.all, err = store.All[period](db, "SELECT earliest, noticed, access FROM access_periods ORDER BY id"); err != nil {
@@ -71,9 +69,7 @@ func (in *Inbox) StandIn(caller message.Caller) *Line {
 }
 
 func (in *Inbox) heedOptOut(line *Line) {
-	if in.OptedOut(line.UserID) {
-		line.unkept = in.OnUnkept
-	}
+	line.unkept = in.OptedOut(line.UserID)
 }
 
 // Message stores and routes one message, unless it has been heard before.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -47,23 +48,35 @@ const (
 // Line is one row of the log.
 type Line struct {
 	message.Event
-	Text    string // as typed, without mentions of the bot
-	Bot     bool
-	Outcome Outcome
+	Text     string // as typed, without mentions of the bot
+	Bot      bool
+	Outcome  Outcome
+	Outdated bool // a fact that it states has been corrected or has ended
 
 	// Known only of a line that has just been routed.
 	QuotesBot bool
 	Obstacle  Outcome // Blocked, Off or Expired: why nothing but a Right is acted on
 
-	aged   bool
-	unkept func(*store.Tx, *Line) error // set for a line that is not in the log, and so has no ID
+	unkept bool
 }
 
-// Aged reports whether the line is leaving the log for its age, and not because someone wants it forgotten.
-func (l *Line) Aged() bool { return l.aged }
-
 // Unkept reports whether the speaker has opted out, so that the line is not in the log and its ID is 0.
-func (l *Line) Unkept() bool { return l.unkept != nil }
+func (l *Line) Unkept() bool { return l.unkept }
+
+// Sources gives what any answer to the line is made from.
+func (l *Line) Sources() source.Set {
+	var from []source.Ref
+	if l.unkept {
+		from = append(from, source.Fleeting)
+	}
+	if l.ID != 0 {
+		from = append(from, source.Line.Ref(l.ID))
+	}
+	if l.UserID != "" {
+		from = append(from, source.Person(l.UserID))
+	}
+	return source.Of(from...)
+}
 
 // LineFor stands in for a message where work for this caller was prompted by none.
 func LineFor(caller message.Caller) *Line {
@@ -88,7 +101,7 @@ func (l *Line) QuotedID() string {
 // Lines reads the rows of the log that a constant SQL clause picks, such as "scope = ? ORDER BY id".
 func Lines(q store.Querier, where string, args ...any) ([]*Line, error) {
 	lines, err := store.All[Line](q, `SELECT scope, adapter, account, user_id, name, level, id, external_id, time,
-		segments, '', 0, text, bot, outcome, 0, '' FROM messages WHERE `+where, args...)
+		segments, '', 0, text, bot, outcome, id IN outdated_lines, 0, '' FROM messages WHERE `+where, args...)
 	all := make([]*Line, len(lines))
 	for i := range lines {
 		if all[i] = &lines[i]; all[i].Segments == nil {
@@ -126,25 +139,13 @@ func Settle(tx *store.Tx, outcome Outcome, lines ...*Line) error {
 			return err
 		}
 	}
-	if len(lines) == 0 || outcome != Answered && outcome != Silent {
+	if len(lines) == 0 || outcome != Answered && outcome != Silent || lines[0].unkept {
 		return nil
 	}
-	return concludeTurn(tx, lines[len(lines)-1])
-}
-
-// concludeTurn marks the replies that this job has just stored with their asker.
-// Those to someone who opted out become notices, which memory leaves alone.
-func concludeTurn(tx *store.Tx, question *Line) error {
-	outcome := Reply
-	if question.unkept != nil {
-		outcome = Notice
-		if err := question.unkept(tx, question); err != nil {
-			return err
-		}
-	}
-	return tx.Exec(`UPDATE messages SET asker = ?, outcome = ? WHERE id > coalesce(
+	// The replies that this job has just stored are marked with their asker.
+	return tx.Exec(`UPDATE messages SET asker = ? WHERE id > coalesce(
 		(SELECT id FROM messages WHERE outcome != 'reply' OR asker != '' OR +scope != ? ORDER BY id DESC LIMIT 1), 0)`,
-		question.UserID, outcome, question.Scope)
+		lines[0].UserID, lines[0].Scope)
 }
 
 // Insert adds a person's line to the log and sets its ID.

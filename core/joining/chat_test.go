@@ -44,7 +44,7 @@ func TestAFollowUpFromSomeoneWhoOptedOutIsAnsweredAndNotKept(t *testing.T) {
 	b.Ask("4001", Alice, "再来一本")
 	b.NeverSees("没有叫你", "还有别的吗")
 	for _, line := range b.Log("group:4001") {
-		if line.Text == "" || line.Text == "还有别的吗" {
+		if line.Text == "" && !line.Bot || line.Text == "还有别的吗" {
 			t.Errorf("the log holds %+v", line)
 		}
 	}

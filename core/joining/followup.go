@@ -132,7 +132,8 @@ func (j *Joiner) exchange(line *inbox.Line) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return j.Chat.Recent(line, cmp.Or(slices.Index(asked, true)+1, screenLines))
+	talk, err := j.Chat.Recent(line, cmp.Or(slices.Index(asked, true)+1, screenLines))
+	return talk.String(), err
 }
 
 // wantsNothing spares a sticker, a laugh or an "ok" the model's verdict, unless it may answer a question of the bot's.

@@ -14,6 +14,7 @@ import (
 	"kumquat/core/message"
 	"kumquat/core/mishap"
 	"kumquat/core/outbox"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/usage"
 	"kumquat/embed"
@@ -96,10 +97,10 @@ func (j *Joiner) opening(scope message.Scope) (*inbox.Line, error) {
 const verdictSchema = `{"type":"object","properties":{"should_speak":{"type":"boolean"},"mood":{"type":"string"},"context_hook":{"type":"string"}}}`
 
 // topic gives the talk since the last lull, which is all that the bot could speak to, and a little from before.
-func (j *Joiner) topic(last *inbox.Line) (string, error) {
+func (j *Joiner) topic(last *inbox.Line) (chat.Talk, error) {
 	times, err := store.All[time.Time](j.DB, "SELECT time FROM messages WHERE scope = ? AND id <= ? ORDER BY id DESC LIMIT ?", last.Scope, last.ID, beatLines)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	count := 1
 	for count < len(times) && times[count-1].Sub(times[count]) <= staleAfter {
@@ -129,7 +130,7 @@ func (j *Joiner) inspect(scope message.Scope) error {
 		Mood  string `json:"mood"`
 		Hook  string `json:"context_hook"`
 	}
-	err = j.decide(ctx, nobody, "heartbeat", strings.TrimSpace(about+"\n"+talk), verdictSchema, &verdict)
+	err = j.decide(ctx, nobody, "heartbeat", strings.TrimSpace(about+"\n"+talk.String()), verdictSchema, &verdict)
 	if err == nil {
 		j.Stats.CountEither(usage.Heartbeat, verdict.Speak, "speak", "silent")
 	}
@@ -137,8 +138,8 @@ func (j *Joiner) inspect(scope message.Scope) error {
 		return err
 	}
 	text, err := j.Chat.Compose(ctx, chat.Errand{
-		Caller: nobody, Purpose: "heartbeat", NoTools: true,
-		Instruction: embed.Prompt("speak_up", "talk", talk, "hook", message.Clip(verdict.Hook, 100), "mood", message.Clip(cmp.Or(verdict.Mood, "随意"), 10)),
+		Caller: nobody, Purpose: "heartbeat", NoTools: true, From: talk.Sources().With(source.Topics(scope)),
+		Instruction: embed.Prompt("speak_up", "talk", talk.String(), "hook", message.Clip(verdict.Hook, 100), "mood", message.Clip(cmp.Or(verdict.Mood, "随意"), 10)),
 	})
 	if text == "" {
 		return err
@@ -147,15 +148,19 @@ func (j *Joiner) inspect(scope message.Scope) error {
 	if still, err := j.opening(scope); still == nil {
 		return err
 	}
+	from := talk.DrawnOn(text)
 	return j.DB.Write(func(tx *store.Tx) error {
-		_, err := j.Say(tx, outbox.Letter{To: last.Address, Text: text, Expires: time.Minute})
+		if left, err := inbox.Lines(tx, "id IN (SELECT value FROM json_each(?))", from.IDs(source.Line)); len(left) < len(from.IDs(source.Line)) {
+			return err // what it remarks on was withdrawn while it thought
+		}
+		_, err := j.Say(tx, outbox.Letter{To: last.Address, Text: text, From: from, Expires: time.Minute})
 		return errors.Join(err,
 			tx.Exec("DELETE FROM heartbeats WHERE scope = ? AND time < ?", scope, time.Now().Add(-24*time.Hour)),
 			tx.Exec("REPLACE INTO heartbeats VALUES (?, ?)", scope, time.Now()))
 	})
 }
 
-// EraseScope forgets when the bot spoke up in a chat.
-func EraseScope(tx *store.Tx, scope message.Scope) error {
-	return tx.Exec("DELETE FROM heartbeats WHERE scope = ?", scope)
+// Follower forgets when the bot spoke up in an erased chat.
+func (*Joiner) Follower() source.Follower {
+	return source.Table{Name: "heartbeats", Chat: "scope = ?1"}.Follower()
 }

@@ -11,9 +11,9 @@ import (
 
 	"kumquat/core/atomicfile"
 	"kumquat/core/chat"
-	"kumquat/core/inbox"
 	"kumquat/core/llm"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -24,39 +24,49 @@ const (
 	erasedMark      = "[已删除的消息]"
 )
 
-// ErasePerson deletes the trees that someone started.
-func (b *Board) ErasePerson(tx *store.Tx, user string) error {
-	return b.remove(tx, "user_id = ?", user)
-}
-
-// EraseScope deletes a chat's trees.
-func (b *Board) EraseScope(tx *store.Tx, scope message.Scope) error {
-	return b.remove(tx, "scope = ?", scope)
-}
-
-// Erased deletes the trees that these lines asked for, and takes their words out of their chats' other trees.
-func (b *Board) Erased(tx *store.Tx, lines ...*inbox.Line) (err error) {
-	ids, quotable := map[message.Scope][]int64{}, map[message.Scope][]*inbox.Line{}
-	for _, line := range lines {
-		ids[line.Scope] = append(ids[line.Scope], line.ID)
-		// The bot's own line may be a task's result, which stays the task's.
-		if !line.Bot && utf8.RuneCountInString(line.Text) >= leastQuoteChars {
-			quotable[line.Scope] = append(quotable[line.Scope], line)
+// Follower deletes the trees of an erased person or chat and those that erased lines asked for,
+// and takes those lines' words out of their chat's other trees.
+func (b *Board) Follower() source.Follower {
+	trees := source.Table{Name: "task_trees", Person: "user_id = ?1", Chat: "scope = ?1", Counted: "tasks"}
+	return source.Follower{Name: trees.Name, Count: trees.Count, Follow: func(tx *store.Tx, w source.Withdrawal) error {
+		switch lines := w.Refs.IDs(source.Line); {
+		case w.Why != source.Erased:
+			return nil
+		case w.Person() != "":
+			return b.erase(tx, trees.Person, w.Person())
+		case w.Chat() != "":
+			return b.erase(tx, trees.Chat, w.Chat())
+		case len(lines) == 0:
+			return nil
+		default:
+			if err := b.erase(tx, "scope = ? AND line IN (SELECT value FROM json_each(?))", w.Scope, lines); err != nil {
+				return err
+			}
+			// The bot's own line may be a task's result, which stays the task's.
+			return b.blankTrees(tx, w.Scope, slices.DeleteFunc(slices.Clone(w.Gone), func(line source.Text) bool {
+				return line.UserID == "" || utf8.RuneCountInString(line.Text) < leastQuoteChars
+			}))
 		}
+	}}
+}
+
+func (b *Board) erase(tx *store.Tx, where string, args ...any) error {
+	trees, err := store.All[tree](tx, selectTrees+"WHERE "+where, args...)
+	if err == nil {
+		err = b.remove(tx, where, args...)
 	}
-	for scope := range ids {
-		err = errors.Join(err, b.remove(tx, "scope = ? AND line IN (SELECT value FROM json_each(?))", scope, ids[scope]))
-	}
-	for scope, lines := range quotable {
-		err = errors.Join(err, b.blankTrees(tx, scope, lines))
+	for _, t := range trees {
+		if err == nil {
+			err = b.Sources.Withdraw(tx, source.Withdrawal{Why: source.Erased, Scope: t.Caller.Scope, Refs: source.Task.Set(t.ID)})
+		}
 	}
 	return err
 }
 
 // blankTrees spares words that someone else said first, or anyone could spoil a task by repeating them and recalling that.
-func (b *Board) blankTrees(tx *store.Tx, scope message.Scope, erased []*inbox.Line) error {
+func (b *Board) blankTrees(tx *store.Tx, scope message.Scope, erased []source.Text) error {
 	trees, err := store.All[int64](tx, "SELECT id FROM task_trees WHERE scope = ?", scope)
-	if len(trees) == 0 {
+	if len(trees) == 0 || len(erased) == 0 {
 		return err
 	}
 	type said struct {
@@ -74,12 +84,12 @@ func (b *Board) blankTrees(tx *store.Tx, scope message.Scope, erased []*inbox.Li
 	}
 	words := strings.NewReplacer(pairs...)
 	for _, id := range trees {
-		err = errors.Join(err, b.blankTree(tx, id, words))
+		err = errors.Join(err, b.blankTree(tx, scope, id, words))
 	}
 	return err
 }
 
-func (b *Board) blankTree(tx *store.Tx, tree int64, words *strings.Replacer) error {
+func (b *Board) blankTree(tx *store.Tx, scope message.Scope, tree int64, words *strings.Replacer) error {
 	quoted := false
 	blank := func(text string) string {
 		blanked := words.Replace(text)
@@ -108,7 +118,7 @@ func (b *Board) blankTree(tx *store.Tx, tree int64, words *strings.Replacer) err
 		err = errors.Join(err, failure, tx.Exec("UPDATE subtasks SET steps = ? WHERE tree = ? AND number = ?", chat.WithoutResults(s.Steps), tree, s.Number))
 	}
 	tx.After(b.Wake)
-	return err
+	return errors.Join(err, b.Sources.Withdraw(tx, source.Withdrawal{Why: source.Expired, Scope: scope, Refs: source.Task.Set(tree)}))
 }
 
 func blankColumns(tx *store.Tx, tree int64, blank func(string) string) (err error) {

@@ -10,6 +10,7 @@ import (
 	"kumquat/core/chat"
 	"kumquat/core/locale"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 )
@@ -125,7 +126,7 @@ func (b *Board) page(scope message.Scope, tree int64, number, offset int) (strin
 }
 
 // find gives the chat's tree with this ordinal, or else the only one whose goal holds the words.
-func (b *Board) find(scope message.Scope, name string) (tree, error) {
+func (b *Board) find(ctx context.Context, scope message.Scope, name string) (tree, error) {
 	name = strings.TrimSpace(name)
 	root, _, _ := strings.Cut(name, "#sub")
 	where, key := "instr(goal, ?)", any(name)
@@ -137,12 +138,12 @@ func (b *Board) find(scope message.Scope, name string) (tree, error) {
 		return tree{}, err
 	}
 	if len(found) != 1 {
-		return tree{}, tool.Refuse("认不出是哪个任务，请用序号。这个会话最近的任务：\n%s", b.list(scope, "TRUE"))
+		return tree{}, tool.Refuse("认不出是哪个任务，请用序号。这个会话最近的任务：\n%s", b.list(ctx, scope, "TRUE"))
 	}
 	return found[0], nil
 }
 
-func (b *Board) list(scope message.Scope, where string) string {
+func (b *Board) list(ctx context.Context, scope message.Scope, where string) string {
 	trees, err := store.All[tree](b.DB, selectTrees+"WHERE scope = ? AND "+where+" ORDER BY number DESC LIMIT ?", scope, listed)
 	if err != nil {
 		b.Log.Warn("cannot list a chat's tasks", "error", err)
@@ -150,31 +151,35 @@ func (b *Board) list(scope message.Scope, where string) string {
 	var lines []string
 	for _, t := range trees {
 		lines = append(lines, fmt.Sprintf("任务 %d（%s）：%s", t.Number, t.State, message.OneLine(message.Clip(t.Goal, 40))))
+		source.Cite(ctx, source.Task.Ref(t.ID))
 	}
 	return strings.Join(lines, "\n")
 }
 
-func (b *Board) listOpen(scope message.Scope) string {
+func (b *Board) listOpen(ctx context.Context, scope message.Scope) string {
 	if _, some := b.scopes.Load(scope); !some {
 		return ""
 	}
-	return b.list(scope, isOpen)
+	return b.list(ctx, scope, isOpen)
 }
 
 // State names the family for a session whose chat has open trees.
 func (b *Board) State(s *tool.Session) []string {
-	if b.listOpen(s.Scope) == "" {
+	if b.listOpen(context.Background(), s.Scope) == "" {
 		return nil
 	}
 	return []string{family}
 }
 
 // Block lists the chat's open trees, if it has any.
-func (b *Board) Block(_ context.Context, t *chat.Turn) string {
-	if open := b.listOpen(t.Session.Scope); open != "" {
-		return "[这个会话未结束的后台任务]\n" + open
+func (b *Board) Block(ctx context.Context, t *chat.Turn) {
+	const heading = "[这个会话未结束的后台任务]\n"
+	ctx, cited := source.Collect(ctx)
+	open := chat.Piece{Key: "open tasks", Text: b.listOpen(ctx, t.Session.Scope)}
+	if open.From = cited.Set(); open.Text != "" {
+		open.Text = heading + open.Text
 	}
-	return ""
+	t.ShowState(open, heading+"现在没有了")
 }
 
 type describeArgs struct {
@@ -183,11 +188,12 @@ type describeArgs struct {
 	Offset   int    `json:"offset,omitempty"`
 }
 
-func (b *Board) describe(_ context.Context, s *tool.Session, args describeArgs) (string, error) {
-	t, err := b.find(s.Scope, args.Task)
+func (b *Board) describe(ctx context.Context, s *tool.Session, args describeArgs) (string, error) {
+	t, err := b.find(ctx, s.Scope, args.Task)
 	if err != nil {
 		return "", err
 	}
+	source.Cite(ctx, source.Task.Ref(t.ID))
 	if args.Artifact != 0 {
 		return b.page(s.Scope, t.ID, args.Artifact, args.Offset)
 	}
@@ -210,8 +216,8 @@ type steerArgs struct {
 	Action string `json:"action" jsonschema:"pause、resume、retry 或 cancel"`
 }
 
-func (b *Board) steer(_ context.Context, s *tool.Session, args steerArgs) (string, error) {
-	t, err := b.find(s.Scope, args.Task)
+func (b *Board) steer(ctx context.Context, s *tool.Session, args steerArgs) (string, error) {
+	t, err := b.find(ctx, s.Scope, args.Task)
 	if err != nil {
 		return "", err
 	}

@@ -17,6 +17,7 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/mishap"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/subagent"
 	"kumquat/core/tool"
@@ -127,7 +128,7 @@ func (w *worker) ask(ctx context.Context) (string, error) {
 	}
 	ctx, end := w.Traces.Begin(ctx, w.tree.Caller, trace.Task)
 	trace.Add(ctx, trace.Step{Kind: trace.Prompt, Input: w.run.Messages[0].Text})
-	trace.Quotes(ctx, time.Time{}) // a goal can quote anything
+	source.Cite(ctx, source.Task.Ref(w.tree.ID), source.Anything) // a goal can quote anything
 	answer, err := w.Agents.Do(ctx, w.run)
 	end(err)
 	return answer, err

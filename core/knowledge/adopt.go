@@ -20,7 +20,7 @@ func (b *Base) Adopt(ctx context.Context, entries []Entry, dryRun bool, tell fun
 		}
 		old, taken, err := b.get("", e.ID)
 		if err == nil && !taken && !dryRun {
-			err = w.add(ctx, e.source())
+			err = w.add(ctx, e.spooled())
 		}
 		switch {
 		case err != nil:

@@ -91,7 +91,7 @@ func unquote(in *bufio.Reader, text *spool.File) error {
 }
 
 // writeEntry answers with the JSON of an Entry.
-func writeEntry(w http.ResponseWriter, e source) {
+func writeEntry(w http.ResponseWriter, e spooled) {
 	empty, _ := json.Marshal(Entry{Label: e.Label}) // only strings, and the text comes last
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = w.Write(bytes.TrimSuffix(empty, []byte(`"}`)))

@@ -30,7 +30,7 @@ func TestAnEntryInPartsReadsAndWritesAsJSONDoes(t *testing.T) {
 		reader, _ := text.Reader()
 		all, _ := io.ReadAll(reader)
 		got.Text = string(all)
-		if writeEntry(answer, got.source()); json.Unmarshal(answer.Body.Bytes(), &back) != nil || !reflect.DeepEqual(back, want) {
+		if writeEntry(answer, got.spooled()); json.Unmarshal(answer.Body.Bytes(), &back) != nil || !reflect.DeepEqual(back, want) {
 			t.Fatalf("round %d differs", round)
 		}
 		text.Close()

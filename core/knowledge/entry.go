@@ -42,25 +42,25 @@ type Entry struct {
 
 const labelColumns = "d.id, d.title, d.source, d.plugin, d.category, d.tags, d.chats"
 
-// source is a document whose text may be on disk.
-type source struct {
+// spooled is a document whose text may be on disk.
+type spooled struct {
 	Label
 	text   *io.SectionReader
 	origin string // the file or address that it is a record of, if any
 }
 
-func (e Entry) source() source {
-	return source{Label: e.Label, text: io.NewSectionReader(strings.NewReader(e.Text), 0, int64(len(e.Text)))}
+func (e Entry) spooled() spooled {
+	return spooled{Label: e.Label, text: io.NewSectionReader(strings.NewReader(e.Text), 0, int64(len(e.Text)))}
 }
 
 func (e *Entry) clean() error {
-	s := e.source()
+	s := e.spooled()
 	err := s.clean()
 	e.Label = s.Label
 	return err
 }
 
-func (e source) isBlank() bool {
+func (e spooled) isBlank() bool {
 	for text := bufio.NewReaderSize(spool.Whole(e.text), 256); ; {
 		if r, _, err := text.ReadRune(); err != nil || !strings.ContainsRune("# \t\r\n\u3000", r) {
 			return errors.Is(err, io.EOF)
@@ -69,7 +69,7 @@ func (e source) isBlank() bool {
 }
 
 // clean checks a document, and gives it an id if it has none.
-func (e *source) clean() (err error) {
+func (e *spooled) clean() (err error) {
 	if e.isBlank() {
 		return locale.Errorf("正文是空的，请写上内容", "the text is empty; write something")
 	}
@@ -96,7 +96,7 @@ func cleanChats(chats []string) ([]string, error) {
 	return slices.Compact(chats), nil
 }
 
-func (e source) hash() (string, error) {
+func (e spooled) hash() (string, error) {
 	sum := sha256.New()
 	_ = json.NewEncoder(sum).Encode(e.Label)                                   // only strings
 	_, err := io.Copy(sum, io.LimitReader(spool.Whole(e.text), e.text.Size())) // the limit keeps the buffer small
@@ -157,7 +157,7 @@ func (b *Base) get(owner, id string) (Entry, bool, error) {
 }
 
 // load is get for a text of any size, which stays in the spool.
-func (b *Base) load(into *spool.File, owner, id string) (s source, found bool, err error) {
+func (b *Base) load(into *spool.File, owner, id string) (s spooled, found bool, err error) {
 	if s.Label, found, err = b.copyText(into, owner, id); err == nil {
 		s.text, err = into.Reader()
 	}
@@ -170,7 +170,7 @@ func missing(id string) error {
 }
 
 // create adds a manual entry, unless its id is taken.
-func (b *Base) create(ctx context.Context, e *source) (created bool, err error) {
+func (b *Base) create(ctx context.Context, e *spooled) (created bool, err error) {
 	b.editing.Lock()
 	defer b.editing.Unlock()
 	if err := e.clean(); err != nil {
@@ -206,7 +206,7 @@ func (b *Base) update(ctx context.Context, who audience, id string, c change) (f
 	if c.spooled != nil {
 		e.text = c.spooled
 	} else if c.Text != nil {
-		e = Entry{e.Label, *c.Text}.source()
+		e = Entry{e.Label, *c.Text}.spooled()
 	}
 	e.Title, e.Category = *cmp.Or(c.Title, &e.Title), *cmp.Or(c.Category, &e.Category)
 	e.Tags, e.Chats = *cmp.Or(c.Tags, &e.Tags), *cmp.Or(c.Chats, &e.Chats)

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/usage"
 	"kumquat/core/webpage"
@@ -25,6 +26,7 @@ type Settings struct {
 type Parts struct {
 	Stats    *usage.Ledger // may be nil
 	DB       *store.DB
+	Sources  *source.Registry
 	Index    *search.Index
 	Models   search.Models
 	Fetch    func(ctx context.Context, address string) (webpage.Page, error)

@@ -163,8 +163,8 @@ func TestPlugins(t *testing.T) {
 }
 
 func TestAPluginThatFailsAtStartKeepsItsKnowledgeUntilItGoes(t *testing.T) {
-	const source = `plugin({ name: "%s" }); knowledge({ id: "%[1]s", content: "秋天成熟" });`
-	b := apptest.Start(t, "data/plugins/a.js", fmt.Sprintf(source, "a"), "data/plugins/b.js", fmt.Sprintf(source, "b"))
+	const spooled = `plugin({ name: "%s" }); knowledge({ id: "%[1]s", content: "秋天成熟" });`
+	b := apptest.Start(t, "data/plugins/a.js", fmt.Sprintf(spooled, "a"), "data/plugins/b.js", fmt.Sprintf(spooled, "b"))
 	b.Stop()
 	// With no last good version to fall back on, neither loads.
 	db, err := sql.Open(store.Driver, filepath.Join(b.Dir, "data/kumquat.db"))

@@ -82,7 +82,7 @@ func incomplete(id string) error {
 }
 
 // join gives the document once it is whole. Its text lasts until the next call.
-func (j *joiner) join(r record, limitMiB int) (e source, whole bool, err error) {
+func (j *joiner) join(r record, limitMiB int) (e spooled, whole bool, err error) {
 	if r.Part > 1 && j.count != r.Part-1 {
 		return e, false, incomplete(r.ID)
 	}
@@ -127,7 +127,7 @@ func (w *writer) importLines(ctx context.Context, body io.Reader, origin string,
 				report.fail(number-1, incomplete(parts.last.ID))
 				parts.reset()
 			}
-			var e source
+			var e spooled
 			var whole bool
 			if bad == nil {
 				e, whole, bad = parts.join(r, settings.UnpackedMiB)
@@ -158,7 +158,7 @@ func (w *writer) importLines(ctx context.Context, body io.Reader, origin string,
 	return report, err
 }
 
-func (w *writer) addLine(ctx context.Context, e source, origin string) error {
+func (w *writer) addLine(ctx context.Context, e spooled, origin string) error {
 	if e.origin = origin; origin != "" {
 		if err := w.placeExported(&e); err != nil {
 			return err

@@ -12,7 +12,7 @@ func apartID(origin, id string) string { return origin + "#" + id }
 
 // place keeps a file's record from replacing any document but an earlier version of itself, since the
 // ids of any file may start at 1. isVersion can tell one by its label.
-func (b *Base) place(e *source, isVersion func(old Label, origin string) bool) error {
+func (b *Base) place(e *spooled, isVersion func(old Label, origin string) bool) error {
 	apart := apartID(e.origin, e.ID)
 	old, taken, err := store.Find[struct {
 		Label
@@ -22,7 +22,7 @@ func (b *Base) place(e *source, isVersion func(old Label, origin string) bool) e
 		return err
 	}
 	// Under the old label, the same text has the same hash.
-	hash, err := source{Label: old.Label, text: e.text}.hash()
+	hash, err := spooled{Label: old.Label, text: e.text}.hash()
 	if hash == old.Hash && e.Title == old.Title && (e.Chats == nil || slices.Equal(e.Chats, old.Chats)) && old.ID != apart {
 		e.Label = old.Label
 	} else {
@@ -32,12 +32,12 @@ func (b *Base) place(e *source, isVersion func(old Label, origin string) bool) e
 }
 
 // placeRecord is for a record that takes its source from its file. An older document has no origin, but that source.
-func (b *Base) placeRecord(e *source) error {
+func (b *Base) placeRecord(e *spooled) error {
 	return b.place(e, func(old Label, origin string) bool { return origin == "" && old.Source == e.Source })
 }
 
 // placeExported is for a line that has its whole label, as those of an export do.
-func (b *Base) placeExported(e *source) error {
+func (b *Base) placeExported(e *spooled) error {
 	err := b.place(e, func(old Label, _ string) bool {
 		return old.Source == e.Source && (e.Source != "" || e.Title != "" && old.Title == e.Title && slices.Equal(old.Chats, e.Chats))
 	})
@@ -47,6 +47,6 @@ func (b *Base) placeExported(e *source) error {
 	return err
 }
 
-func (e *source) isApart() bool {
+func (e *spooled) isApart() bool {
 	return e.origin != "" && strings.HasPrefix(e.ID, apartID(e.origin, ""))
 }

@@ -10,6 +10,7 @@ import (
 	"kumquat/core/api"
 	"kumquat/core/locale"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -26,7 +27,7 @@ func (b *Base) Declare(plugin string, items []json.RawMessage) error {
 			err = locale.Errorf("id 重复了，请换一个", "the id is used twice; choose another")
 		}
 		if declared[e.ID] = true; err == nil {
-			err = w.add(ctx, e.source())
+			err = w.add(ctx, e.spooled())
 		}
 		if err != nil {
 			failures = append(failures, locale.Errorf("知识 %.80q：%v", "knowledge %.80q: %v", e.ID, err))
@@ -83,18 +84,22 @@ func (b *Base) Calls() map[string]Call {
 			if r.Entry.Plugin, r.Entry.Chats = cmp.Or(r.Entry.Plugin, plugin), nil; chat != "" && !r.Shared {
 				r.Entry.Chats = []string{string(chat)}
 			}
-			e := r.Entry.source()
+			e := r.Entry.spooled()
 			return b.create(ctx, &e)
 		},
-		"get": func(_ context.Context, _ string, chat message.Scope, r Request) (any, error) {
+		"get": func(ctx context.Context, _ string, chat message.Scope, r Request) (any, error) {
 			e, found, err := b.get("", r.ID)
 			if !found || !e.openTo(chat) {
 				return nil, err
 			}
+			source.Cite(ctx, source.Document("", e.ID))
 			return e, err
 		},
-		"list": func(_ context.Context, _ string, chat message.Scope, r Request) (any, error) {
+		"list": func(ctx context.Context, _ string, chat message.Scope, r Request) (any, error) {
 			list, err := b.list(audience{chat: chat}, "", true, api.Paging{Limit: min(cmp.Or(max(r.Limit, 0), 100), 1000), Offset: r.Offset})
+			for _, d := range list.Items {
+				source.Cite(ctx, source.Document(d.Owner, d.ID))
+			}
 			return list.Items, err
 		},
 		"update": func(ctx context.Context, _ string, chat message.Scope, r Request) (any, error) {

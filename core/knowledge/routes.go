@@ -134,7 +134,7 @@ func (b *Base) createRoute(w http.ResponseWriter, r *http.Request) (err error) {
 	if err := b.decode(w, r, &given, &text); err != nil {
 		return err
 	}
-	e := given.source()
+	e := given.spooled()
 	if text.Size() > 0 {
 		if e.text, err = text.Reader(); err != nil {
 			return err

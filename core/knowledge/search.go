@@ -6,6 +6,7 @@ import (
 
 	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -30,6 +31,8 @@ type passage struct {
 	Entry
 	Heading string `json:"heading,omitempty"`
 	search.Hit
+
+	document source.Ref
 }
 
 // passages gives the best chunks of whole documents, leaving out the documents in skip.
@@ -78,12 +81,13 @@ func (b *Base) read(hits []search.Hit, who audience) (found []passage, err error
 		Entry
 		Heading string
 		Rank    int
+		Owner   string
 	}
 	err = store.Each(b.DB, func(r row) {
 		if who.sees(r.Label) {
-			found = append(found, passage{r.Entry, r.Heading, hits[r.Rank]})
+			found = append(found, passage{r.Entry, r.Heading, hits[r.Rank], source.Document(r.Owner, r.ID)})
 		}
-	}, "SELECT "+labelColumns+`, c.text, c.heading, hit.key FROM json_each(?) hit CROSS JOIN knowledge_chunks c ON c.ref = hit.value
+	}, "SELECT "+labelColumns+`, c.text, c.heading, hit.key, d.owner FROM json_each(?) hit CROSS JOIN knowledge_chunks c ON c.ref = hit.value
 		CROSS JOIN knowledge_documents d ON d.ref = c.ref >> 24 WHERE d.state = 'live' ORDER BY hit.key`, refs)
 	return found, err
 }
@@ -98,6 +102,7 @@ func (b *Base) documents(ctx context.Context, q query) ([]passage, error) {
 		for _, p := range found {
 			if parent := p.Ref >> positionBits; !seen[parent] && len(best) < wanted {
 				best, seen[parent] = append(best, p), true
+				source.Cite(ctx, p.document)
 			}
 		}
 		if err != nil || len(best) == wanted || len(found) < q.limit {

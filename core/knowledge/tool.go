@@ -8,6 +8,7 @@ import (
 
 	"kumquat/core/llm"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/tool"
 	"kumquat/core/usage"
 )
@@ -57,6 +58,9 @@ func (b *Base) lookUp(ctx context.Context, s *tool.Session, args lookUp) (string
 			blocks = append(blocks, message.Clip(block, left))
 		}
 		break
+	}
+	for _, p := range found[:len(blocks)] {
+		source.Cite(ctx, p.document)
 	}
 	text := strings.Join(blocks, "\n\n")
 	s.Vouch(text)

@@ -63,10 +63,10 @@ func (b *Base) importURL(ctx context.Context, address string, chats []string) (R
 		name += extensions[kind]
 	}
 	// Chats are shown the source, and a login or a signed query is a secret.
-	source := *page.URL
-	source.User, source.RawQuery = nil, ""
-	id, _ := Entry{Text: strings.TrimSpace(address)}.source().hash() // reading memory cannot fail
-	return b.importFile(ctx, name, spool.Of(page.Body), Label{ID: id, Source: source.String(), Chats: chats})
+	origin := *page.URL
+	origin.User, origin.RawQuery = nil, ""
+	id, _ := Entry{Text: strings.TrimSpace(address)}.spooled().hash() // reading memory cannot fail
+	return b.importFile(ctx, name, spool.Of(page.Body), Label{ID: id, Source: origin.String(), Chats: chats})
 }
 
 // importFile reads the whole file before it writes anything. The documents take what they lack from label.
@@ -90,9 +90,9 @@ func (b *Base) importFile(ctx context.Context, name string, data *io.SectionRead
 		return Report{}, err
 	}
 	defer file.Close()
-	each := func(visit func(source) error) error {
+	each := func(visit func(spooled) error) error {
 		return file.Each(func(d document.Found) error {
-			e := source{Label: label, text: d.Text}
+			e := spooled{Label: label, text: d.Text}
 			if e.Title, e.Tags = d.Title, d.Tags; d.ID != "" || file.Several {
 				e.ID = d.ID
 			}
@@ -109,11 +109,11 @@ func (b *Base) importFile(ctx context.Context, name string, data *io.SectionRead
 		})
 	}
 	var total int64
-	if err := each(func(e source) error { total += e.text.Size(); return b.checkSameChats(e.Label) }); err != nil {
+	if err := each(func(e spooled) error { total += e.text.Size(); return b.checkSameChats(e.Label) }); err != nil {
 		return Report{}, err
 	}
 	b.progress.total.Store(total)
-	if err := errors.Join(each(func(e source) error { return w.add(ctx, e) }), w.finish(ctx)); err != nil {
+	if err := errors.Join(each(func(e spooled) error { return w.add(ctx, e) }), w.finish(ctx)); err != nil {
 		return Report{}, err
 	}
 	return Report{Counts: w.Counts}, nil

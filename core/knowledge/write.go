@@ -10,6 +10,8 @@ import (
 
 	"kumquat/core/document"
 	"kumquat/core/locale"
+	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/spool"
 	"kumquat/core/store"
 )
@@ -31,10 +33,11 @@ type Counts struct {
 
 // draft is a document that is ready to be written.
 type draft struct {
-	source
-	hash  string
-	count int   // of chunks
-	batch batch // all of a small document
+	spooled
+	hash     string
+	relabels bool  // it has the text of the version that it replaces
+	count    int   // of chunks
+	batch    batch // all of a small document
 }
 
 // batch is the chunks of one job, each with an even share of the text as written.
@@ -65,13 +68,13 @@ type writer struct {
 	bytes   int
 }
 
-func (b *Base) save(ctx context.Context, e source) error {
+func (b *Base) save(ctx context.Context, e spooled) error {
 	w := writer{Base: b}
 	return errors.Join(w.add(ctx, e), w.finish(ctx))
 }
 
 // add takes a clean entry. It may wait until finish.
-func (w *writer) add(ctx context.Context, e source) error {
+func (w *writer) add(ctx context.Context, e spooled) error {
 	repeated := slices.ContainsFunc(w.waiting, func(d draft) bool { return d.ID == e.ID })
 	if repeated || w.size >= jobChunks || w.bytes >= jobBytes {
 		if err := w.flush(ctx, w.DB.WriteStep); err != nil {
@@ -85,7 +88,7 @@ func (w *writer) add(ctx context.Context, e source) error {
 	if e.Chats == nil {
 		e.Chats = append([]string{}, old.Chats...)
 	}
-	d := draft{source: e}
+	d := draft{spooled: e}
 	d.origin = cmp.Or(old.Origin, e.origin)
 	if d.hash, err = e.hash(); err != nil {
 		return err
@@ -95,6 +98,9 @@ func (w *writer) add(ctx context.Context, e source) error {
 		return nil
 	} else if exists {
 		w.Replaced++
+		if d.relabels, err = w.hasTextOf(e, old); err != nil {
+			return err
+		}
 	} else if e.isApart() {
 		w.Apart++
 	}
@@ -135,7 +141,7 @@ func (w *writer) flush(ctx context.Context, write func(store.Job) error) error {
 	err := write(func(tx *store.Tx) error {
 		var refs []int64
 		for _, d := range drafts {
-			if err := w.displace(tx, d.ID); err != nil {
+			if err := w.displace(tx, d); err != nil {
 				return err
 			}
 			ref, err := w.insertDocument(tx, d, "live")
@@ -181,7 +187,10 @@ func (w *writer) stage(ctx context.Context, d draft, split func(func(document.Ch
 	})
 	if err == nil {
 		err = w.DB.WriteSync(func(tx *store.Tx) error {
-			return errors.Join(w.displace(tx, d.ID), tx.Exec("UPDATE knowledge_documents SET state = 'live' WHERE ref = ?", ref))
+			if err := w.displace(tx, d); err != nil {
+				return err
+			}
+			return tx.Exec("UPDATE knowledge_documents SET state = 'live' WHERE ref = ?", ref)
 		})
 	}
 	if err != nil {
@@ -190,9 +199,29 @@ func (w *writer) stage(ctx context.Context, d draft, split func(func(document.Ch
 	return w.Sweep(ctx)
 }
 
-func (w *writer) displace(tx *store.Tx, id string) error {
+func (w *writer) hasTextOf(e spooled, old version) (bool, error) {
+	label, _, err := store.Find[Label](w.DB, "SELECT "+labelColumns+" FROM knowledge_documents d WHERE ref = ?", old.Ref)
+	if err != nil {
+		return false, err
+	}
+	hash, err := spooled{Label: label, text: e.text}.hash()
+	return hash == old.Hash, err
+}
+
+// displace hides the version that a draft replaces. Its copies go too, but for a new label only in the chats that lose it.
+func (w *writer) displace(tx *store.Tx, d draft) error {
 	tx.After(w.changed)
-	return tx.Exec("UPDATE knowledge_documents SET state = 'dead' WHERE state = 'live' AND owner = ? AND id = ?", w.owner, id)
+	replaced, err := tx.Change("UPDATE knowledge_documents SET state = 'dead' WHERE state = 'live' AND owner = ? AND id = ?", w.owner, d.ID)
+	if replaced == 0 || d.relabels && len(d.Chats) == 0 {
+		return err
+	}
+	gone := source.Withdrawal{Why: source.Forgotten, Refs: source.Of(source.Document(w.owner, d.ID))}
+	for _, chat := range d.Chats {
+		if d.relabels {
+			gone.Spared = append(gone.Spared, message.Scope(chat))
+		}
+	}
+	return w.Sources.Withdraw(tx, gone)
 }
 
 func (w *writer) insertDocument(tx *store.Tx, d draft, state string) (int64, error) {
@@ -222,7 +251,16 @@ func (b *Base) retire(ctx context.Context, refs []int64) error {
 	for batch := range slices.Chunk(refs, 8*jobChunks) {
 		err := b.DB.WriteSync(func(tx *store.Tx) error {
 			tx.After(b.changed)
-			return tx.Exec("UPDATE knowledge_documents SET state = 'dead' WHERE ref IN (SELECT value FROM json_each(?))", batch)
+			const these = " WHERE ref IN (SELECT value FROM json_each(?))"
+			var shown []source.Ref
+			if err := store.Each(tx, func(d struct{ Owner, ID string }) { shown = append(shown, source.Document(d.Owner, d.ID)) },
+				"SELECT owner, id FROM knowledge_documents"+these+" AND +state = 'live'", batch); err != nil {
+				return err
+			}
+			if err := tx.Exec("UPDATE knowledge_documents SET state = 'dead'"+these, batch); err != nil {
+				return err
+			}
+			return b.Sources.Withdraw(tx, source.Withdrawal{Why: source.Forgotten, Refs: source.Of(shown...)})
 		})
 		if err = cmp.Or(err, b.Sweep(ctx)); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"kumquat/core/config"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/store/storetest"
 )
@@ -19,7 +20,7 @@ func (noModels) Reranks() bool          { return false }
 
 func newBase(t *testing.T) *Base {
 	db, log := storetest.Open(t), slog.New(slog.DiscardHandler)
-	b, err := New(Parts{DB: db, Index: search.New(db, noModels{}, config.Defaults[search.Settings], log), Settings: config.Defaults[Settings], Log: log})
+	b, err := New(Parts{DB: db, Sources: new(source.Registry), Index: search.New(db, noModels{}, config.Defaults[search.Settings], log), Settings: config.Defaults[Settings], Log: log})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +29,7 @@ func newBase(t *testing.T) *Base {
 
 func TestAnInterruptedReplacementLeavesTheOldDocument(t *testing.T) {
 	b := newBase(t)
-	entry := func(text string) source { return Entry{Label{ID: "book", Tags: []string{}}, text}.source() }
+	entry := func(text string) spooled { return Entry{Label{ID: "book", Tags: []string{}}, text}.spooled() }
 	if err := b.save(t.Context(), entry("旧版说明")); err != nil {
 		t.Fatal("cannot save", err)
 	}

@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"kumquat/core/chat"
+	"kumquat/core/intent"
 	"kumquat/core/llm"
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/when"
 	"kumquat/embed"
 )
@@ -19,6 +22,8 @@ const (
 	leastBudget = 0.3  // the share of it that the least match earns
 	tailShare   = 0.35 // of the best item's weight, below which an item is noise
 	standOut    = 0.12 // how far a cosine lies above the median before it is evidence
+	closeShare  = 0.8  // of the best statement's weight, from which any answer is taken to draw on it
+	maxClose    = 3
 	maxFacts    = 12
 	lineChars   = 1000
 )
@@ -103,27 +108,51 @@ func (m *Memory) addSummary(cue Cue, r *Recalled) {
 	if summary, err := m.Tree.Summary(cue.Scope); err != nil {
 		m.Log.Warn("cannot read a group's summary", "error", err)
 	} else if summary != "" {
-		r.Items = slices.Insert(r.Items, 0, Item{ID: "topic:summary", Kind: Topic, Text: "群简介：" + summary})
+		r.Items = slices.Insert(r.Items, 0, topicItem(cue.Scope, "summary", "群简介："+summary, ""))
 	}
 }
 
-// render lays out the chosen items: preferences, and then the rest in time order.
-func (m *Memory) render(items []Item) string {
-	var preferences, recalled []string
+// sections lays out the chosen items: preferences, and then the rest in time order.
+func (m *Memory) sections(items []Item, show func(heading string, pieces ...chat.Piece)) {
+	var preferences, recalled []chat.Piece
 	for _, item := range slices.SortedStableFunc(slices.Values(items), byTime) {
-		if item.Kind == Preference {
-			preferences = append(preferences, m.line(item))
-		} else if item.LeftOut == "" {
-			recalled = append(recalled, m.line(item))
+		if item.LeftOut != "" {
+			continue
+		}
+		if item.piece.Text = m.line(item); item.Kind == Preference {
+			preferences = append(preferences, item.piece)
+		} else {
+			recalled = append(recalled, item.piece)
 		}
 	}
-	if preferences != nil {
-		preferences = slices.Insert(preferences, 0, embed.Prompt("preferences"))
+	show(embed.Prompt("preferences"), preferences...)
+	show(embed.Prompt("recalled"), recalled...)
+}
+
+func (m *Memory) render(items []Item) string {
+	var lines []string
+	m.sections(items, func(heading string, pieces ...chat.Piece) {
+		if len(pieces) > 0 {
+			lines = append(lines, heading)
+		}
+		for _, p := range pieces {
+			lines = append(lines, p.Text)
+		}
+	})
+	return strings.Join(lines, "\n")
+}
+
+// markClosest picks the few statements that best match the question, from which an answer may come in other words.
+func markClosest(items []Item, minMatch float64) {
+	marked, best := 0, 0.0
+	for i, item := range items {
+		if item.LeftOut != "" && item.LeftOut != Shown || item.Kind != Fact && (item.Kind != Line || intent.Asks(item.Text)) {
+			continue
+		}
+		if best = max(best, item.weight); marked < maxClose && item.weight >= closeShare*best && item.Coverage >= minMatch {
+			items[i].piece.Close, marked = true, marked+1
+		}
 	}
-	if recalled != nil {
-		recalled = slices.Insert(recalled, 0, embed.Prompt("recalled"))
-	}
-	return strings.Join(append(preferences, recalled...), "\n")
 }
 
 func byTime(a, b Item) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Ref, b.Ref)) }
@@ -145,7 +174,9 @@ func (m *Memory) line(item Item) string {
 	}
 	switch at := item.Time.In(m.Zone()); item.Kind {
 	case Line:
-		text = at.Format("2006-01-02 15:04 ") + who + ": " + text
+		if text = at.Format("2006-01-02 15:04 ") + who + ": " + text; item.Outdated {
+			text += source.OutdatedMark
+		}
 	case Fact:
 		text = at.Format("2006-01-02 ") + text
 	default:

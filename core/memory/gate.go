@@ -3,9 +3,11 @@ package memory
 import (
 	"strconv"
 
+	"kumquat/core/chat"
 	"kumquat/core/intent"
 	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -39,7 +41,10 @@ func (m *Memory) preferences(cue Cue) []Item {
 	}
 	items := []Item{}
 	for _, p := range m.Graph.Preferences(cue.Caller, families) {
-		items = append(items, Item{ID: "preference:" + strconv.FormatInt(p.ID, 10), Kind: Preference, Text: p.Sentence(), UserID: p.UserID})
+		items = append(items, Item{
+			ID: "preference:" + strconv.FormatInt(p.ID, 10), Kind: Preference, Text: p.Sentence(), UserID: p.UserID,
+			piece: chat.Piece{Key: source.Preference.Ref(p.ID), From: p.From(cue.Scope)},
+		})
 	}
 	return items
 }

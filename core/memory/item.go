@@ -2,13 +2,17 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"strconv"
 	"time"
 
+	"kumquat/core/chat"
 	"kumquat/core/episode"
 	"kumquat/core/graph"
 	"kumquat/core/locale"
+	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 )
 
 // Kind is the type of a remembered record.
@@ -24,20 +28,22 @@ const (
 
 // Item is one remembered record, with the scores that brought it up.
 type Item struct {
-	ID      string    `json:"id" doc:"A line's imported id, or else its row's; other kinds read KIND:ROW"`
-	Kind    Kind      `json:"kind" enum:"preference,fact,topic,line"`
-	Text    string    `json:"text"`
-	Speaker string    `json:"speaker,omitempty"`
-	UserID  string    `json:"user_id,omitempty"`
-	Bot     bool      `json:"bot,omitempty"`
-	Time    time.Time `json:"time,omitzero"`
+	ID       string    `json:"id" doc:"A line's imported id, or else its row's; other kinds read KIND:ROW"`
+	Kind     Kind      `json:"kind" enum:"preference,fact,topic,line"`
+	Text     string    `json:"text"`
+	Speaker  string    `json:"speaker,omitempty"`
+	UserID   string    `json:"user_id,omitempty"`
+	Bot      bool      `json:"bot,omitempty"`
+	Time     time.Time `json:"time,omitzero"`
+	Outdated bool      `json:"outdated,omitempty" doc:"A line whose fact has been corrected or has ended"`
 	search.Hit
 	Route   Route `json:"route,omitempty"`
 	LeftOut Cause `json:"left_out,omitempty" enum:"shown,refused,weak,budget" doc:"In a preview, why it is not in the block"`
 
-	weight  float64 // orders items of different kinds
-	query   string  // what found it, which picks the part of a long text that is shown
-	refused bool    // it broke a turn once, and could again
+	weight  float64    // orders items of different kinds
+	query   string     // what found it, which picks the part of a long text that is shown
+	refused bool       // it broke a turn once, and could again
+	piece   chat.Piece // what it is, without its text
 }
 
 // Cause says why an item is not in the block.
@@ -93,9 +99,13 @@ type Recalled struct {
 
 func lineItem(f episode.Found, route Route) Item {
 	f.Ref = f.ID
+	piece := chat.Piece{Key: source.Line.Ref(f.ID)}
+	if !f.Bot {
+		piece.By, piece.Who = f.UserID, f.Name
+	}
 	return Item{
 		ID: cmp.Or(f.ImportedID(), strconv.FormatInt(f.ID, 10)), Kind: Line, Text: f.Text, Speaker: f.Name, UserID: f.UserID, Bot: f.Bot, Time: f.Time,
-		Hit: f.Hit, Route: route, refused: f.Refused(),
+		Outdated: f.Outdated, Hit: f.Hit, Route: route, refused: f.Refused(), piece: piece,
 	}
 }
 
@@ -103,5 +113,18 @@ func factItem(f graph.Found, route Route) Item {
 	return Item{
 		ID: "fact:" + strconv.FormatInt(f.ID, 10), Kind: Fact, Text: f.Sentence(), Speaker: f.Speaker, UserID: f.SpeakerID, Time: f.ValidAt,
 		Hit: search.Hit{Ref: f.ID, Score: f.Score, Coverage: f.Coverage, Vector: f.Vector}, Route: route,
+		piece: chat.Piece{Key: source.Fact.Ref(f.ID), By: f.Subject.UserID, Who: f.Subject.Name, From: f.From()},
+	}
+}
+
+func topicItem(scope message.Scope, id, text string, route Route) Item {
+	id = "topic:" + id
+	return Item{ID: id, Kind: Topic, Text: text, Route: route, piece: chat.Piece{Key: source.Ref(id), From: source.Of(source.Topics(scope))}}
+}
+
+// Cite says that the result of the work at hand holds these items.
+func Cite(ctx context.Context, items []Item) {
+	for _, item := range items {
+		source.Cite(ctx, item.piece.Sources()...)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"kumquat/core/chat"
 	"kumquat/core/episode"
 	"kumquat/core/graph"
 	"kumquat/core/hierarchy"
@@ -72,22 +73,26 @@ func (m *Memory) Recall(ctx context.Context, cue Cue, limit int) ([]Item, error)
 	return items[:min(len(items), limit)], err
 }
 
-// Block gives the recalled text for a turn. A failure costs only what it would have found.
-func (m *Memory) Block(ctx context.Context, cue Cue) string {
+// Block shows a turn what it recalls. A failure costs only what it would have found.
+// families gives those of the tools that bear on the question.
+func (m *Memory) Block(ctx context.Context, t *chat.Turn, families func() []string) {
+	cue := Cue{Caller: t.Session.Caller, Text: t.Question, Line: t.Session.ID, Shows: t.Says, Families: families}
 	r, err := m.recall(ctx, cue)
 	if len(r.Routes) > 0 {
 		m.Stats.CountEither(usage.Memory, r.Budget > 0, "recall_hit", "recall_miss")
 	}
+	markClosest(r.Items, m.Settings().MinMatch)
 	var facts []int64
 	for _, item := range r.Items {
 		if item.Kind == Fact && item.LeftOut == "" {
 			facts = append(facts, item.Ref)
-		} else if item.Kind == Line && item.LeftOut == "" {
-			trace.Quotes(ctx, item.Time)
+		} else if item.LeftOut == Shown {
+			item.piece.Text = item.Text
+			t.Note(item.piece)
 		}
 	}
-	if r.Block != "" {
-		trace.Add(ctx, trace.Step{Kind: trace.Recall, Input: r.Block})
+	if m.sections(r.Items, t.ShowUnder); t.Shown() != "" {
+		trace.Add(ctx, trace.Step{Kind: trace.Recall, Input: t.Shown()})
 	}
 	if len(facts) > 0 {
 		m.Graph.Touch(cue.Scope, facts...)
@@ -95,7 +100,6 @@ func (m *Memory) Block(ctx context.Context, cue Cue) string {
 	if err != nil && ctx.Err() == nil {
 		m.Log.Warn("a part of memory could not be read", "chat", cue.Scope, "error", err)
 	}
-	return r.Block
 }
 
 func (m *Memory) recall(ctx context.Context, cue Cue) (r Recalled, err error) {
@@ -115,7 +119,5 @@ func (m *Memory) recall(ctx context.Context, cue Cue) (r Recalled, err error) {
 		r.Why = &locale.Text{Zh: "这像是闲聊，没有去查记忆。", En: "This reads as small talk, so memory was not searched."}
 	}
 	r.Items = append(m.preferences(cue), r.Items...)
-	r.Block = m.render(r.Items)
-	r.Tokens = llm.EstimateTokens(r.Block)
 	return r, err
 }

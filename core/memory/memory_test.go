@@ -37,6 +37,7 @@ func TestATurnRecallsItsOwnChatAsData(t *testing.T) {
 	if block := preview(b, "备用钥匙在哪").Block; strings.Index(block, "花盆") > strings.Index(block, "信箱") {
 		t.Errorf("not in time order: %s", block)
 	}
+	b.Ask("1", apptest.Master, "/重置对话")
 	b.Ask("1", apptest.Alice, "你好")
 	b.NeverSees("花盆")
 	b.Ask("2", apptest.Alice, "备用钥匙在哪")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -84,7 +85,28 @@ func (m *Memory) system1(ctx context.Context, cue Cue, limit int, r *run) error 
 	}
 	weigh(r.items[:len(facts.Facts)])
 	weigh(r.items[len(facts.Facts):])
-	return errors.Join(lineErr, factErr)
+	return errors.Join(lineErr, factErr, m.addCorrections(cue, r))
+}
+
+// addCorrections ranks what now holds just above each outdated line, whatever its words.
+func (m *Memory) addCorrections(cue Cue, r *run) error {
+	for _, line := range slices.Clone(r.items) {
+		if !line.Outdated {
+			continue
+		}
+		facts, err := m.Graph.FactsAfter(cue.Scope, line.Ref, graph.Query{Asker: cue.UserID})
+		if err != nil {
+			return err
+		}
+		for _, f := range facts {
+			at := slices.IndexFunc(r.items, func(known Item) bool { return known.Kind == Fact && known.Ref == f.ID })
+			if at < 0 {
+				at, r.items = len(r.items), append(r.items, factItem(graph.Found{Fact: f}, System1))
+			}
+			r.items[at].weight = max(r.items[at].weight, math.Nextafter(line.weight, 2))
+		}
+	}
+	return nil
 }
 
 // weigh puts one kind's scores on a scale that kinds share: the best is worth as much of the question as the kind covers.
@@ -181,7 +203,7 @@ func (m *Memory) system2(ctx context.Context, cue Cue, r *run) error {
 		return err
 	}
 	facts, err := m.Graph.FactsAbout(cue.Scope, d.Entities, graph.Query{Asker: cue.UserID, Limit: factCandidates})
-	r.items = []Item{{ID: "topic:categories", Kind: Topic, Text: "相关话题：" + strings.Join(d.Categories, "、"), Route: System2}}
+	r.items = []Item{topicItem(cue.Scope, "categories", "相关话题："+strings.Join(d.Categories, "、"), System2)}
 	var sources []search.Hit
 	for _, f := range facts {
 		r.items = append(r.items, factItem(graph.Found{Fact: f}, System2))

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"kumquat/core/api"
+	"kumquat/core/llm"
 	"kumquat/core/message"
 )
 
@@ -53,6 +54,9 @@ func (m *Memory) Routes(r *api.Router) {
 		if err != nil {
 			return Recalled{}, err
 		}
-		return m.recall(ctx, Cue{Caller: caller, Text: in.Body.Text})
+		r, err := m.recall(ctx, Cue{Caller: caller, Text: in.Body.Text})
+		r.Block = m.render(r.Items)
+		r.Tokens = llm.EstimateTokens(r.Block)
+		return r, err
 	})
 }

@@ -80,7 +80,7 @@ func (a logArgs) period(now time.Time) (p when.Period, err error) {
 	return p, err
 }
 
-func (m *Memory) readLog(_ context.Context, s *tool.Session, args logArgs) (string, error) {
+func (m *Memory) readLog(ctx context.Context, s *tool.Session, args logArgs) (string, error) {
 	p, err := args.period(time.Now().In(m.Zone()))
 	if err != nil {
 		return "", err
@@ -93,7 +93,7 @@ func (m *Memory) readLog(_ context.Context, s *tool.Session, args logArgs) (stri
 	for i, line := range lines {
 		items[i] = lineItem(episode.Found{Line: line}, "")
 	}
-	text, shown := m.listing(items, m.Settings().LogTokens)
+	text, shown := m.listing(ctx, items, m.Settings().LogTokens)
 	if shown < total {
 		text += fmt.Sprintf("\n（共 %d 条，更早的 %d 条没有列出；要看就再读一次，until 填 %s）", total, total-shown, lines[shown-1].Time.In(m.Zone()).Format(exactTime))
 	}
@@ -107,16 +107,17 @@ func (m *Memory) searchLog(ctx context.Context, s *tool.Session, args struct {
 	if len(items) == 0 {
 		return "没有找到，可以换个说法再搜。", err
 	}
-	text, _ := m.listing(items, m.Settings().MaxTokens)
+	text, _ := m.listing(ctx, items, m.Settings().MaxTokens)
 	return text, nil
 }
 
 // listing lays out, in time order, as many of the first items as fit.
-func (m *Memory) listing(items []Item, tokens int) (text string, shown int) {
+func (m *Memory) listing(ctx context.Context, items []Item, tokens int) (text string, shown int) {
 	for ; shown < len(items); shown++ {
 		if tokens -= llm.EstimateTokens(m.line(items[shown])) + 1; tokens < 0 && shown > 0 {
 			break
 		}
 	}
+	Cite(ctx, items[:shown])
 	return m.render(items[:shown]), shown
 }

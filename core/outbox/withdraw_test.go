@@ -1,6 +1,7 @@
 package outbox_test
 
 import (
+	"slices"
 	"testing"
 
 	qq "kumquat/core/adapter/onebot/onebottest"
@@ -29,7 +30,7 @@ func TestRepliesWaitOutALogoutUnlessTheirQuestionIsRecalled(t *testing.T) {
 			close(release)
 			b.Await("group:301", "第二问", "answered")
 			b.QQ.Notice("group_recall", qq.Object{"group_id": "301", "user_id": Alice, "message_id": recalled})
-			b.Await("group:301", "第一个回答", "undelivered")
+			awaitErasure(b)
 			b.QQ.Quiet(0)
 			logIn(b)
 			if got := b.QQ.Next().Text; got != "第二个回答" {
@@ -51,5 +52,15 @@ func TestARecallWithdrawsAReplyThatWasQueuedBeforeARestart(t *testing.T) {
 	b.Await("group:301", "第一问", "answered")
 	b.Restart()
 	b.QQ.Notice("group_recall", qq.Object{"group_id": "301", "user_id": Alice, "message_id": recalled})
-	b.Await("group:301", "第一个回答", "undelivered")
+	awaitErasure(b)
+	b.QQ.Notice("group_ban", qq.Object{"group_id": "301", "user_id": Self, "sub_type": "lift_ban", "duration": 0})
+	if got := b.Ask("301", Bob, "在吗").Text; got != llmtest.DefaultText {
+		t.Errorf("got %q", got)
+	}
+}
+
+func awaitErasure(b *Bot) {
+	b.Eventually("the answer goes with its question", func() bool {
+		return !slices.ContainsFunc(b.Log("group:301"), func(l Line) bool { return l.Text == "第一个回答" })
+	})
 }

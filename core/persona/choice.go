@@ -8,6 +8,7 @@ import (
 
 	"kumquat/core/chat"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/embed"
 )
@@ -86,8 +87,18 @@ func (l *Library) Switched(scope message.Scope) string {
 	return l.switched[scope]
 }
 
-// Forget undoes a chat's switch.
-func (l *Library) Forget(tx *store.Tx, scope message.Scope) error {
+// Follower undoes an erased chat's switch.
+func (l *Library) Follower() source.Follower {
+	switches := source.Table{Name: "persona_switches", Chat: "scope = ?1", Counted: "switches"}
+	return source.Follower{Name: switches.Name, Count: switches.Count, Follow: func(tx *store.Tx, w source.Withdrawal) error {
+		if w.Chat() == "" {
+			return nil
+		}
+		return l.undoSwitch(tx, w.Chat())
+	}}
+}
+
+func (l *Library) undoSwitch(tx *store.Tx, scope message.Scope) error {
 	tx.After(func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -100,7 +111,7 @@ func (l *Library) Forget(tx *store.Tx, scope message.Scope) error {
 func (l *Library) switchTo(scope message.Scope, name string) error {
 	return l.DB.WriteSync(func(tx *store.Tx) error {
 		if name == "" {
-			return l.Forget(tx, scope)
+			return l.undoSwitch(tx, scope)
 		}
 		tx.After(func() {
 			l.mu.Lock()

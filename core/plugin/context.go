@@ -11,6 +11,7 @@ import (
 	"kumquat/core/llm"
 	"kumquat/core/locale"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/tool"
 )
 
@@ -25,6 +26,7 @@ type Context struct {
 	fromAI  bool              // handing it to the main chat would go round in circles
 	command *command.Call     // while a command runs
 	note    func(text string) // while a model waits for the call's output
+	cited   *source.Citations // of the work that made the call, while that runs
 	calls   llm.Allowance     // of the turn that made the call, while that runs
 	ended   time.Time
 }
@@ -95,7 +97,7 @@ func (cs *contexts) finish(handle int64, key string) {
 		return
 	}
 	c := *cs.issued[handle]
-	c.command, c.note, c.calls, c.ended = nil, nil, llm.Allowance{}, time.Now()
+	c.command, c.note, c.cited, c.calls, c.ended = nil, nil, nil, llm.Allowance{}, time.Now()
 	if c.Session != nil {
 		c.Session = c.Session.Child(tool.Direct) // lets go of the run's texts
 	}

@@ -100,7 +100,7 @@ func (in *instance) serve(_ context.Context, name string, raw json.RawMessage) (
 	if method.untimed {
 		return method.run(in.ctx, c, request.Params)
 	}
-	ctx, cancel := context.WithTimeout(c.calls.On(in.ctx), in.limits.total())
+	ctx, cancel := context.WithTimeout(c.cited.On(c.calls.On(in.ctx)), in.limits.total())
 	defer cancel()
 	return method.run(ctx, c, request.Params)
 }

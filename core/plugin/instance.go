@@ -14,6 +14,7 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/mishap"
 	"kumquat/core/script"
+	"kumquat/core/source"
 	"kumquat/embed"
 )
 
@@ -159,7 +160,8 @@ func (in *instance) invoke(ctx context.Context, key string, c *Context, args any
 		Event  *event `json:"event"`
 		Args   any    `json:"args"`
 	}{Key: key, Args: args}
-	if c.Plugin, c.in, c.calls = in.name, in, llm.AllowanceOf(ctx); c.Line != nil {
+	c.Plugin, c.in, c.calls, c.cited = in.name, in, llm.AllowanceOf(ctx), source.CitationsOf(ctx)
+	if c.Line != nil {
 		request.Event, request.Handle = in.m.eventOf(c.Line, c.target), in.contexts.issue(c)
 		defer in.contexts.finish(request.Handle, key)
 	}

@@ -147,6 +147,9 @@ func (c *Context) send(ctx context.Context, p struct {
 	case here && p.Quote:
 		letter.Quote = c.Line.ExternalID
 	}
+	if c.Line != nil {
+		letter.From = c.Line.Sources()
+	}
 	if here && c.Line != nil {
 		letter.Answers = c.Line.ExternalID
 	}

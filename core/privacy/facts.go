@@ -5,17 +5,9 @@ import (
 
 	"kumquat/core/graph"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
-
-// graphHook adapts the graph's erasure and its dry run.
-func graphHook[Key any](db *store.DB, erase func(*store.Tx, Key) error, count func(store.Querier, Key) (graph.Counts, error)) Hook[Key] {
-	return Hook[Key]{Erase: erase, Count: func(key Key, into Counts) error {
-		n, err := count(db, key)
-		into["facts"], into["entities"], into["preferences"] = n.Facts, n.Entities, n.Preferences
-		return err
-	}}
-}
 
 // learned gives what the caller's chat has learned from or about them. A group is told only how many facts are sensitive.
 func (k *Keeper) learned(who message.Caller) (items []string, withheld int, err error) {
@@ -45,16 +37,10 @@ func (k *Keeper) learned(who message.Caller) (items []string, withheld int, err 
 }
 
 func (k *Keeper) expireFacts(ctx context.Context, days int) error {
-	return k.inBatches(ctx, func(tx *store.Tx, ids []int64) error {
+	return source.InBatches(ctx, k.DB, func(tx *store.Tx, ids []int64) error {
 		if k.Settings().FactDays != days {
 			return nil // the owner has thought again
 		}
-		scopes, err := store.All[message.Scope](tx, "SELECT DISTINCT scope FROM facts WHERE "+amongIDs, ids)
-		for _, scope := range scopes {
-			if err := k.Graph.Expire(tx, scope, ids...); err != nil {
-				return err
-			}
-		}
-		return err
+		return k.Graph.Expire(tx, ids...)
 	}, "SELECT id FROM facts WHERE id > ?1 AND valid_at < ?3 ORDER BY id LIMIT ?2", daysAgo(days))
 }

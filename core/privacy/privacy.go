@@ -9,17 +9,14 @@ import (
 	"sync"
 	"time"
 
-	"kumquat/core/chat"
 	"kumquat/core/graph"
 	"kumquat/core/inbox"
-	"kumquat/core/message"
 	"kumquat/core/outbox"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
+	"kumquat/core/wait"
 )
-
-// batchSize keeps one job short, since replies wait behind it.
-const batchSize = 32
 
 const retryAfter = time.Minute
 
@@ -28,7 +25,7 @@ type Parts struct {
 	DB       *store.DB
 	Inbox    *inbox.Inbox
 	Outbox   *outbox.Outbox
-	Chat     *chat.Chat
+	Sources  *source.Registry
 	Graph    *graph.Graph
 	Index    *search.Index
 	Settings func() Settings
@@ -37,29 +34,9 @@ type Parts struct {
 	Log      *slog.Logger
 }
 
-// Counts says how many rows of each kind, such as "messages" or "facts", an erasure covers.
-type Counts map[string]int
-
-// Hook is one feature's share of erasing a person or a scope. It runs once the lines have gone,
-// and again if a kill interrupts the erasure.
-type Hook[Key any] struct {
-	Erase func(*store.Tx, Key) error
-
-	// The rest are optional.
-	Count func(Key, Counts) error // adds to a dry run
-	// Trim is for an Erase that could keep replies waiting. Before the lines go, it runs until it changes no row.
-	Trim func(*store.Tx, Key) (rows int64, err error)
-	// Finish runs after Erase has committed, and not on the writer.
-	Finish func()
-}
-
 // Keeper runs erasures and knows who has opted out.
 type Keeper struct {
 	Parts
-
-	// Hooks are set before the bot starts.
-	OnPerson []Hook[string]
-	OnScope  []Hook[message.Scope]
 
 	wake, tidy chan struct{}
 
@@ -75,8 +52,6 @@ func New(parts Parts) (*Keeper, error) {
 	k := &Keeper{
 		Parts: parts, wake: make(chan struct{}, 1), tidy: make(chan struct{}, 1), advanced: make(chan struct{}),
 		optedOut: map[string]bool{}, asked: map[string]time.Time{},
-		OnPerson: []Hook[string]{graphHook(parts.DB, parts.Graph.ErasePerson, graph.CountPerson)},
-		OnScope:  []Hook[message.Scope]{graphHook(parts.DB, parts.Graph.EraseScope, graph.CountScope)},
 	}
 	return k, store.Each(k.DB, func(id string) { k.optedOut[id] = true }, "SELECT user_id FROM opt_outs")
 }
@@ -106,7 +81,7 @@ func (k *Keeper) setOptedOut(userID string, out bool) error {
 func (k *Keeper) Run(ctx context.Context) error {
 	for err := errors.Join(k.eraseAll(ctx), k.expire(ctx)); ; {
 		var retry <-chan time.Time
-		if err = errors.Join(err, k.checkSpeakers(ctx)); err != nil && ctx.Err() == nil {
+		if err = errors.Join(err, k.Inbox.CheckSpeakers(ctx)); err != nil && ctx.Err() == nil {
 			k.Log.Error("cannot erase data; trying again in a minute", "error", err)
 			retry = time.After(retryAfter)
 		}
@@ -123,40 +98,12 @@ func (k *Keeper) Run(ctx context.Context) error {
 	}
 }
 
-// inBatches gives short jobs the ids that a query finds. The search runs on a reader, so no write waits for it.
-// The query's ?1 is the id to go on from and its ?2 the size of a batch.
-func (k *Keeper) inBatches(ctx context.Context, job func(*store.Tx, []int64) error, query string, args ...any) error {
-	for after := int64(0); ctx.Err() == nil; {
-		ids, err := store.All[int64](k.DB, query, append([]any{after, batchSize}, args...)...)
-		if len(ids) == 0 || err != nil {
-			return err
+// Follower has Run look for the names that have lost their last line.
+func (k *Keeper) Follower() source.Follower {
+	return source.Follower{Name: "privacy", Follow: func(tx *store.Tx, w source.Withdrawal) error {
+		if len(w.Gone) > 0 {
+			tx.After(func() { wait.Wake(k.wake) })
 		}
-		if err := k.DB.WriteStep(func(tx *store.Tx) error { return job(tx, ids) }); err != nil {
-			return err
-		}
-		after = ids[len(ids)-1]
-	}
-	return ctx.Err()
-}
-
-const amongIDs = "id IN (SELECT value FROM json_each(?))"
-
-// onLines makes a job of inbox.Erase or inbox.Expire.
-func onLines(remove func(*store.Tx, ...*inbox.Line) error) func(*store.Tx, []int64) error {
-	return func(tx *store.Tx, ids []int64) error {
-		lines, err := inbox.Lines(tx, amongIDs, ids)
-		if err != nil {
-			return err
-		}
-		return remove(tx, lines...)
-	}
-}
-
-func execAll(tx *store.Tx, arg any, statements ...string) error {
-	for _, statement := range statements {
-		if err := tx.Exec(statement, arg); err != nil {
-			return err
-		}
-	}
-	return nil
+		return nil
+	}}
 }

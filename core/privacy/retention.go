@@ -1,7 +1,6 @@
 package privacy
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -48,30 +47,14 @@ func (k *Keeper) expireMessages(ctx context.Context) error {
 
 // expireScope reads the setting for each batch, so that correcting a slip stops the deleting.
 func (k *Keeper) expireScope(ctx context.Context, scope message.Scope) error {
-	for begun := false; ctx.Err() == nil; begun = true {
+	for ctx.Err() == nil {
 		days := k.Settings().MessageDays
 		if days == 0 {
 			return nil
 		}
-		ids, err := store.All[int64](k.DB, "SELECT id FROM messages WHERE scope = ? AND time < ? ORDER BY time LIMIT ?", scope, daysAgo(days), batchSize)
-		if err != nil || len(ids) == 0 && !begun {
-			return err
-		}
-		if len(ids) == 0 {
-			return k.DB.Write(func(tx *store.Tx) error { return k.expireRest(tx, scope, daysAgo(days)) })
-		}
-		if err := k.DB.WriteStep(func(tx *store.Tx) error { return onLines(k.Inbox.Expire)(tx, ids) }); err != nil {
+		if more, err := k.Inbox.Expire(scope, daysAgo(days)); !more || err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
-}
-
-func (k *Keeper) expireRest(tx *store.Tx, scope message.Scope, before time.Time) error {
-	outlived, err := store.One[bool](tx, `SELECT EXISTS (SELECT 1 FROM conversations c WHERE scope = ? AND summary != ''
-		AND NOT EXISTS (SELECT 1 FROM messages WHERE scope = c.scope AND id <= c.folded))`, scope)
-	if outlived {
-		err = k.Chat.DropSummary(tx, scope)
-	}
-	return cmp.Or(err, tx.Exec("DELETE FROM tombstones WHERE scope = ? AND time < ?", scope, before))
 }

@@ -8,6 +8,7 @@ import (
 	"kumquat/core/api"
 	"kumquat/core/locale"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -32,8 +33,8 @@ type EraseRequest struct {
 
 // Report says what was erased or, in a dry run, would be.
 type Report struct {
-	DryRun bool   `json:"dry_run"`
-	Counts Counts `json:"counts"`
+	DryRun bool          `json:"dry_run"`
+	Counts source.Counts `json:"counts"`
 }
 
 // OptOut is someone whose messages are not kept.
@@ -48,11 +49,7 @@ func (k *Keeper) clearScope(ctx context.Context, in *struct{ Body ClearRequest }
 	if err != nil {
 		return Report{}, err
 	}
-	counts, err := count(k, k.OnScope, scope, "SELECT count(*) FROM messages WHERE scope = ?", scope)
-	if err != nil {
-		return Report{}, err
-	}
-	return k.carryOut(ctx, erasure{Scope: scope}, Report{in.Body.DryRun, counts})
+	return k.carryOut(ctx, erasure{Scope: scope}, in.Body.DryRun)
 }
 
 func (k *Keeper) erasePersonByID(ctx context.Context, in *struct{ Body EraseRequest }) (Report, error) {
@@ -60,17 +57,14 @@ func (k *Keeper) erasePersonByID(ctx context.Context, in *struct{ Body EraseRequ
 	if user == "" {
 		return Report{}, locale.Errorf("请填写要删除的人的 QQ 号（user_id）", "give the id of the person to erase (user_id)")
 	}
-	counts, err := count(k, k.OnPerson, user, `SELECT (SELECT count(*) FROM messages WHERE iif(bot, asker, user_id) = ?1) + count(*)
-		FROM messages WHERE scope = ?2 AND iif(bot, asker, user_id) != ?1`, user, message.Private(user))
-	if err != nil {
-		return Report{}, err
-	}
-	return k.carryOut(ctx, erasure{UserID: user}, Report{in.Body.DryRun, counts})
+	return k.carryOut(ctx, erasure{UserID: user}, in.Body.DryRun)
 }
 
-func (k *Keeper) carryOut(ctx context.Context, e erasure, report Report) (Report, error) {
-	if report.DryRun {
-		return report, nil
+func (k *Keeper) carryOut(ctx context.Context, e erasure, dryRun bool) (Report, error) {
+	counts, err := k.count(ctx, e)
+	report := Report{dryRun, counts}
+	if dryRun || err != nil {
+		return report, err
 	}
 	id, err := k.request(e)
 	if err != nil {

@@ -127,7 +127,7 @@ func (s *Scheduler) compose(ctx context.Context, c claim, owner message.Caller) 
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	errand := chat.Errand{
-		Caller: owner, Purpose: "schedule", Steps: c.Steps,
+		Caller: owner, Purpose: "schedule", From: source.Reminder.Set(c.ID), Steps: c.Steps,
 		Instruction: embed.Prompt("schedule", "mark", runMark, "user", cmp.Or(owner.Name, owner.UserID), "name", c.Name,
 			"content", c.Content, "due", when.Show(c.Planned.In(s.now().Location())).Zh),
 		Save: func(steps []llm.Message) error {

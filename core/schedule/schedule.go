@@ -142,12 +142,11 @@ func (s *Scheduler) Notice(n message.Notice) {
 	})
 }
 
-// ErasePerson deletes a person's tasks in every chat, with their runs.
-func ErasePerson(tx *store.Tx, userID string) error {
-	return tx.Exec("DELETE FROM tasks WHERE user_id = ? AND plugin = ''", userID)
-}
-
-// EraseScope deletes a chat's tasks, with their runs.
-func EraseScope(tx *store.Tx, scope message.Scope) error {
-	return tx.Exec("DELETE FROM tasks WHERE scope = ? AND plugin = ''", scope)
+// Followers delete an erased person's or chat's reminders, with their runs. Only those still to come are worth counting.
+func Followers() []source.Follower {
+	among := func(state, counted string) source.Follower {
+		own := " = ?1 AND plugin = '' AND state " + state + " ('active', 'paused')"
+		return source.Table{Name: "tasks", Person: "user_id" + own, Chat: "scope" + own, Counted: counted}.Follower()
+	}
+	return []source.Follower{among("IN", "reminders"), among("NOT IN", "")}
 }

@@ -9,6 +9,7 @@ import (
 
 	"kumquat/core/locale"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 	"kumquat/core/when"
@@ -32,10 +33,10 @@ func (s *Scheduler) Families(session *tool.Session) []string {
 }
 
 // define makes a tool whose explained errors are the caller's mistakes.
-func define[Args any](t tool.Tool, run func(*tool.Session, Args) (string, error)) *tool.Tool {
+func define[Args any](t tool.Tool, run func(context.Context, *tool.Session, Args) (string, error)) *tool.Tool {
 	t.Level = message.Member
-	return tool.Func(t, func(_ context.Context, session *tool.Session, args Args) (string, error) {
-		text, err := run(session, args)
+	return tool.Func(t, func(ctx context.Context, session *tool.Session, args Args) (string, error) {
+		text, err := run(ctx, session, args)
 		if mistake, ok := errors.AsType[*locale.Error](err); ok {
 			err = tool.Refusal(mistake.Zh)
 		}
@@ -54,14 +55,16 @@ type newTask struct {
 
 // Tools gives the two tools that add tasks, which are always offered, and the family that manages them.
 func (s *Scheduler) Tools() []*tool.Tool {
-	setState := func(state State) func(*tool.Session, Ref) (string, error) {
-		return func(by *tool.Session, ref Ref) (string, error) { return s.change(by, ref, Change{State: state}) }
+	setState := func(state State) func(context.Context, *tool.Session, Ref) (string, error) {
+		return func(_ context.Context, by *tool.Session, ref Ref) (string, error) {
+			return s.change(by, ref, Change{State: state})
+		}
 	}
 	// A run may add no tasks, so it cannot have an agent add them either.
 	lend := func(by *tool.Session) bool { return !inRun(by.Line) }
 	return []*tool.Tool{
 		define(tool.Tool{Name: "add_once_task", Description: "到时提醒或做事，一次", Category: tool.Self, Lend: lend},
-			func(by *tool.Session, a struct {
+			func(_ context.Context, by *tool.Session, a struct {
 				newTask
 				At string `json:"trigger_time" jsonschema:"ISO 或“10分钟后”“明早8点”"`
 			},
@@ -69,7 +72,7 @@ func (s *Scheduler) Tools() []*tool.Tool {
 				return s.create(by, a.Ref, Change{Content: a.Content, At: a.At})
 			}),
 		define(tool.Tool{Name: "add_interval_task", Description: "重复提醒或做事", Category: tool.Self, Lend: lend},
-			func(by *tool.Session, a struct {
+			func(_ context.Context, by *tool.Session, a struct {
 				newTask
 				Seconds int    `json:"interval_seconds,omitempty"`
 				Repeat  string `json:"repeat,omitempty" jsonschema:"代替间隔：cron 或“每个工作日早上8点”"`
@@ -81,7 +84,7 @@ func (s *Scheduler) Tools() []*tool.Tool {
 		define(managing("list_scheduled_tasks", "列出本会话的定时任务和提醒", "我有哪些提醒"), s.listTool),
 		define(managing("query_scheduled_task", "查一个定时任务的详情和运行记录", "怎么没提醒"), s.queryTool),
 		define(managing("modify_scheduled_task", "修改定时任务或提醒的内容、时间", "推迟", "提前", "改到"),
-			func(by *tool.Session, a struct {
+			func(_ context.Context, by *tool.Session, a struct {
 				Ref
 				Content string `json:"new_content,omitempty"`
 				At      string `json:"new_time,omitempty" jsonschema:"下一次的时间"`
@@ -110,7 +113,7 @@ func (s *Scheduler) change(by *tool.Session, ref Ref, c Change) (string, error) 
 	return "已更新：" + s.describe(t), err
 }
 
-func (s *Scheduler) listTool(by *tool.Session, a struct {
+func (s *Scheduler) listTool(ctx context.Context, by *tool.Session, a struct {
 	UserID string `json:"user_id,omitempty"`
 },
 ) (string, error) {
@@ -118,6 +121,7 @@ func (s *Scheduler) listTool(by *tool.Session, a struct {
 	lines := []string{fmt.Sprintf("共 %d 个任务", len(tasks))}
 	for _, t := range tasks[:min(len(tasks), listedTasks)] {
 		lines = append(lines, fmt.Sprintf("%s；%s(%s)：%s", s.describe(t), t.UserName, t.UserID, message.Clip(t.Content, 60)))
+		source.Cite(ctx, source.Person(t.UserID))
 	}
 	if len(tasks) > listedTasks {
 		lines = append(lines, fmt.Sprintf("只列出了最近的 %d 个", listedTasks))
@@ -125,11 +129,12 @@ func (s *Scheduler) listTool(by *tool.Session, a struct {
 	return strings.Join(lines, "\n"), err
 }
 
-func (s *Scheduler) queryTool(by *tool.Session, ref Ref) (string, error) {
+func (s *Scheduler) queryTool(ctx context.Context, by *tool.Session, ref Ref) (string, error) {
 	t, err := s.Find(by.Caller, ref)
 	if err != nil {
 		return "", err
 	}
+	source.Cite(ctx, source.Person(t.UserID))
 	runs, err := s.History(t.ID)
 	lines := []string{s.describe(t), fmt.Sprintf("内容：%s\n已运行 %d 次", t.Content, t.Runs)}
 	for _, run := range runs[:min(len(runs), reportedRuns)] {

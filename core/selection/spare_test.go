@@ -32,7 +32,9 @@ func TestALongChatKeepsItsPrefixWhileToolsComeAndGo(t *testing.T) {
 		t.Errorf("found %q", got)
 	}
 	b.Sees("get_weather 查询某个城市的天气")
-	b.NeverSees("查询火车票价")
+	if n := strings.Count(string(b.Model.Last().Raw), "查询火车票价"); n != 1 {
+		t.Errorf("the first tool is described %d times", n)
+	}
 	if got := b.Use("", Alice, llm.Relay, `{"name":"喂猫","arguments":"{}"}`); !strings.Contains(got, "example.org") {
 		t.Errorf("the call gave %q", got)
 	}

@@ -31,6 +31,7 @@ func TestASkillIsNamedOnlyWhenItSuitsAndLoadsOnDemand(t *testing.T) {
 		"帮我写一下这周的周报": "weekly：", "周报怎么写比较好": "weekly：", "把这两个pdf合起来": "pdf：", "can you merge these files for me": "pdf：",
 		"你好": "", "今天天气怎么样": "", "帮我查一下明天的火车票": "", "工作好累啊": "", "帮我": "", "what is the time": "",
 	} {
+		b.Ask("", apptest.Bob, "/重置对话")
 		b.Ask("", apptest.Bob, text)
 		last := b.Model.Last()
 		if last.Has("以下技能") != (want != "") || !last.Has(want) || last.Has("的步骤") {

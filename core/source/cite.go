@@ -17,27 +17,28 @@ type citationsKey struct{}
 
 // Collect gathers whatever is cited under the context that it gives. Work that encloses it hears of that too.
 func Collect(ctx context.Context) (context.Context, *Citations) {
-	c := &Citations{outer: citationsOf(ctx)}
-	return context.WithValue(ctx, citationsKey{}, c), c
+	c := &Citations{outer: CitationsOf(ctx)}
+	return c.On(ctx), c
 }
 
-func citationsOf(ctx context.Context) *Citations {
+// CitationsOf gives the Citations of the work at hand, or nil.
+func CitationsOf(ctx context.Context) *Citations {
 	c, _ := ctx.Value(citationsKey{}).(*Citations)
 	return c
 }
 
 // Cite says that the result of the work at hand, such as a tool call, holds something of these sources.
 func Cite(ctx context.Context, refs ...Ref) {
-	for c := citationsOf(ctx); c != nil; c = c.outer {
+	for c := CitationsOf(ctx); c != nil; c = c.outer {
 		c.mu.Lock()
 		c.refs = append(c.refs, refs...)
 		c.mu.Unlock()
 	}
 }
 
-// Carry has what is cited under ctx count for the work of from, which ctx may outlive.
-func Carry(ctx, from context.Context) context.Context {
-	return context.WithValue(ctx, citationsKey{}, citationsOf(from))
+// On has what is cited under ctx count here, for a part of the work that runs on a context of its own.
+func (c *Citations) On(ctx context.Context) context.Context {
+	return context.WithValue(ctx, citationsKey{}, c)
 }
 
 // Set gives what has been cited so far.

@@ -3,7 +3,9 @@ package source
 import (
 	"context"
 	"fmt"
+	"strings"
 
+	"kumquat/core/message"
 	"kumquat/core/store"
 )
 
@@ -19,7 +21,7 @@ type Follower struct {
 	Follow func(*store.Tx, Withdrawal) error
 
 	// The rest serve the erasure of a person or a chat.
-	Count   func(store.Querier, Withdrawal, Counts) error // adds what would go, for a confirmation
+	Count   func(store.Querier, Withdrawal, Counts) error // adds what would go; for a person, outside their private chat
 	Prepare func(context.Context, Withdrawal) error       // does first, in short steps, what would keep replies waiting
 	Finish  func()                                        // runs after the commit, and not on the writer
 }
@@ -83,6 +85,25 @@ func (r *Registry) each(do func(Follower) error) error {
 	return nil
 }
 
+// BatchSize keeps one step of a long erasure short, since replies wait behind it.
+const BatchSize = 32
+
+// InBatches gives short jobs the ids that a query finds. The search runs on a reader, so no write waits for it.
+// The query's ?1 is the id to go on from and its ?2 the size of a batch.
+func InBatches(ctx context.Context, db *store.DB, job func(*store.Tx, []int64) error, query string, args ...any) error {
+	for after := int64(0); ctx.Err() == nil; {
+		ids, err := store.All[int64](db, query, append([]any{after, BatchSize}, args...)...)
+		if len(ids) == 0 || err != nil {
+			return err
+		}
+		if err := db.WriteStep(func(tx *store.Tx) error { return job(tx, ids) }); err != nil {
+			return err
+		}
+		after = ids[len(ids)-1]
+	}
+	return ctx.Err()
+}
+
 // Table is the Follower of rows that simply go with their person, their chat or the line that prompted them.
 // Each field after the table's name is a constant condition on ?1, or empty if rows do not go that way.
 type Table struct {
@@ -106,23 +127,27 @@ func (t Table) rows(w Withdrawal) (where string, arg any) {
 }
 
 // Follower deletes and counts the rows.
-func (t Table) Follower() Follower {
-	return Follower{
-		Name: t.Name,
-		Follow: func(tx *store.Tx, w Withdrawal) error {
-			if where, arg := t.rows(w); where != "" {
-				return tx.Exec("DELETE FROM "+t.Name+" WHERE "+where, arg)
-			}
-			return nil
-		},
-		Count: func(q store.Querier, w Withdrawal, counts Counts) error {
-			where, arg := t.rows(w)
-			if where == "" || t.Counted == "" {
-				return nil
-			}
-			n, err := store.One[int](q, "SELECT count(*) FROM "+t.Name+" WHERE "+where, arg)
-			counts[t.Counted] += n
-			return err
-		},
+func (t Table) Follower() Follower { return Follower{Name: t.Name, Follow: t.Delete, Count: t.Count} }
+
+// Delete is the Follow of the rows.
+func (t Table) Delete(tx *store.Tx, w Withdrawal) error {
+	if where, arg := t.rows(w); where != "" {
+		return tx.Exec("DELETE FROM "+t.Name+" WHERE "+where, arg)
 	}
+	return nil
+}
+
+// Count is the Count of the rows.
+func (t Table) Count(q store.Querier, w Withdrawal, counts Counts) error {
+	where, arg := t.rows(w)
+	if where == "" || t.Counted == "" {
+		return nil
+	}
+	query, args := "SELECT count(*) FROM "+t.Name+" WHERE ("+where+")", []any{arg}
+	if w.Person() != "" && t.Chat != "" {
+		query, args = query+" AND NOT ("+strings.ReplaceAll(t.Chat, "?1", "?2")+")", append(args, message.Private(w.Person()))
+	}
+	n, err := store.One[int](q, query, args...)
+	counts[t.Counted] += n
+	return err
 }

@@ -3,6 +3,7 @@
 package source
 
 import (
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,17 +20,17 @@ const (
 	Fact       Kind = "fact"
 	Entity     Kind = "entity"
 	Preference Kind = "preference"
-	Document   Kind = "document" // one version of it
-	Note       Kind = "note"     // of the persona's
+	Note       Kind = "note" // of the persona's
 	Reminder   Kind = "reminder"
 	Task       Kind = "task"
 )
 
 const (
-	person Kind = "person"
-	chat   Kind = "chat"
-	topics Kind = "topics"
-	upto   Kind = "upto"
+	document Kind = "document"
+	person   Kind = "person"
+	chat     Kind = "chat"
+	topics   Kind = "topics"
+	upto     Kind = "upto"
 )
 
 // Ref names one source, as in "line:12".
@@ -51,9 +52,6 @@ func (k Kind) Set(ids ...int64) Set {
 	return Of(refs...)
 }
 
-// Any stands for every row of this kind, in a copy that did not record which it holds.
-func (k Kind) Any() Ref { return k.named("*") }
-
 func (k Kind) named(id string) Ref { return Ref(string(k) + ":" + id) }
 
 // Person names someone in every chat.
@@ -61,6 +59,9 @@ func Person(userID string) Ref { return person.named(userID) }
 
 // Chat names a whole chat.
 func Chat(scope message.Scope) Ref { return chat.named(string(scope)) }
+
+// Document names every version of a document, by its plugin, if any, and its id.
+func Document(plugin, id string) Ref { return document.named(plugin + "/" + url.PathEscape(id)) }
 
 // Topics names the summary and the categories that were made of a chat's facts.
 func Topics(scope message.Scope) Ref { return topics.named(string(scope)) }
@@ -122,7 +123,7 @@ func (s Set) IDs(k Kind) (ids []int64) {
 func (s Set) Quotable() Set {
 	return slices.DeleteFunc(slices.Clone(s), func(r Ref) bool {
 		kind, _ := r.split()
-		return !slices.Contains([]Kind{Line, Fact, Document, Note, Reminder, Task, person}, kind)
+		return !slices.Contains([]Kind{Line, Fact, document, Note, Reminder, Task, person}, kind)
 	})
 }
 

@@ -13,7 +13,7 @@ import (
 func TestAWithdrawalHitsOnlyWhatWasMadeFromIt(t *testing.T) {
 	line := source.Withdrawal{Why: source.Erased, Scope: "group:1", Refs: source.Line.Set(12)}
 	aged := source.Withdrawal{Why: source.Expired, Scope: "group:1", Refs: source.Line.Set(12)}
-	document := source.Withdrawal{Why: source.Forgotten, Refs: source.Document.Set(12)}
+	document := source.Withdrawal{Why: source.Forgotten, Refs: source.Of(source.Document("", "12"))}
 	for _, c := range []struct {
 		w    source.Withdrawal
 		from source.Ref
@@ -24,14 +24,14 @@ func TestAWithdrawalHitsOnlyWhatWasMadeFromIt(t *testing.T) {
 		{line, source.Fact.Ref(12), false},
 		{line, source.Upto(12), true},
 		{line, source.Upto(11), false},
-		{aged, source.Upto(12), false},
-		{document, source.Document.Any(), true},
+		{aged, source.Upto(12), true},
+		{document, "document:*", true},
 		{document, source.Upto(12), false},
-		{line, source.Document.Any(), false},
-		{source.ErasePerson("10001"), source.Person("10001"), true},
-		{source.ErasePerson("10001"), source.Person("110001"), false},
-		{source.ErasePerson("10001"), source.Person("*"), false},
-		{source.ErasePerson("10001"), source.Upto(12), false},
+		{line, "document:*", false},
+		{source.ErasePerson("10001", 0), source.Person("10001"), true},
+		{source.ErasePerson("10001", 0), source.Person("110001"), false},
+		{source.ErasePerson("10001", 0), source.Person("*"), false},
+		{source.ErasePerson("10001", 0), source.Upto(12), false},
 	} {
 		from := source.Of(source.Note.Ref(1), c.from)
 		if c.w.Hits(from) != c.want || c.w.HitsPacked(from.Pack()) != c.want {
@@ -60,7 +60,7 @@ func TestRowsAreCountedAndGoWithTheirPersonOrChat(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	for i, w := range []source.Withdrawal{source.ErasePerson("7"), source.EraseChat("group:1")} {
+	for i, w := range []source.Withdrawal{source.ErasePerson("7", 0), source.EraseChat("group:1", 0)} {
 		counts := source.Counts{}
 		if err := sources.Count(db, w, counts); err != nil || counts["places"] != 2-i {
 			t.Errorf("%v would take %v (%v)", w.Refs, counts, err)

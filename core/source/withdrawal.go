@@ -25,10 +25,12 @@ const OutdatedMark = "[其中的说法已过时或被更正]"
 
 // Withdrawal is the news that some sources no longer stand.
 type Withdrawal struct {
-	Why   Reason
-	Refs  Set
-	Scope message.Scope // the one chat that can hold copies, or "" if any can
-	Gone  []Text        // what deleted lines said and deleted entities were called, for copies that can only be searched
+	Why    Reason
+	Refs   Set
+	Scope  message.Scope   // the one chat that can hold copies, or "" if any can
+	Spared []message.Scope // chats for which the sources still stand
+	Gone   []Text          // what deleted lines said and deleted entities were called, for copies that can only be searched
+	Upto   int64           // in the erasure of a person or a chat, the last line that it covers
 }
 
 // Text is the content of a row that has been deleted.
@@ -39,11 +41,13 @@ type Text struct {
 }
 
 // ErasePerson withdraws someone from every chat. Their private chat is withdrawn by itself.
-func ErasePerson(userID string) Withdrawal { return Withdrawal{Why: Erased, Refs: Of(Person(userID))} }
+func ErasePerson(userID string, upto int64) Withdrawal {
+	return Withdrawal{Why: Erased, Refs: Of(Person(userID)), Upto: upto}
+}
 
 // EraseChat withdraws a whole chat.
-func EraseChat(scope message.Scope) Withdrawal {
-	return Withdrawal{Why: Erased, Refs: Of(Chat(scope)), Scope: scope}
+func EraseChat(scope message.Scope, upto int64) Withdrawal {
+	return Withdrawal{Why: Erased, Refs: Of(Chat(scope)), Scope: scope, Upto: upto}
 }
 
 // Person gives the person who is being erased, or "".
@@ -60,7 +64,9 @@ func only(names []string) string {
 }
 
 // Reaches reports whether the chat can hold copies.
-func (w Withdrawal) Reaches(scope message.Scope) bool { return w.Scope == "" || w.Scope == scope }
+func (w Withdrawal) Reaches(scope message.Scope) bool {
+	return (w.Scope == "" || w.Scope == scope) && !slices.Contains(w.Spared, scope)
+}
 
 // Hits reports whether a copy that was made from these sources must follow, in a chat that w Reaches.
 func (w Withdrawal) Hits(from Set) bool { return slices.ContainsFunc(from, w.hits) }
@@ -77,12 +83,12 @@ func (w Withdrawal) HitsPacked(from Packed) bool {
 
 func (w Withdrawal) hits(r Ref) bool {
 	if last, ok := r.number(upto); ok {
-		return w.Scope != "" && w.Why != Expired && slices.ContainsFunc(w.Refs, func(gone Ref) bool {
+		return w.Scope != "" && slices.ContainsFunc(w.Refs, func(gone Ref) bool {
 			line, isLine := gone.number(Line)
-			return !isLine || line <= last
+			return isLine && line <= last || !isLine && w.Why != Expired
 		})
 	}
-	if kind, id := r.split(); id == "*" && kind != person {
+	if kind, id := r.split(); id == "*" && kind != person { // any of its kind
 		return len(w.Refs.names(kind)) > 0
 	}
 	return w.Refs.Has(r)

@@ -9,6 +9,7 @@ import (
 
 	"kumquat/core/inbox"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -88,7 +89,8 @@ func (l *Library) looksLikeSticker(data []byte) bool {
 	return err == nil
 }
 
-// EraseLine drops the candidate that came from a message.
-func EraseLine(tx *store.Tx, line *inbox.Line) error {
-	return tx.Exec("DELETE FROM stickers WHERE line = ? AND state = 'candidate'", line.ID)
+// Follower drops the candidates that came from erased messages or in an erased chat.
+func (*Library) Follower() source.Follower {
+	const candidate = "state = 'candidate' AND "
+	return source.Table{Name: "stickers", Chat: candidate + "scope = ?1", Line: candidate + "line IN (SELECT value FROM json_each(?1))", Counted: "stickers"}.Follower()
 }

@@ -52,7 +52,9 @@ func TestAnOfferedStickerIsSentOnceAndOtherTagsVanish(t *testing.T) {
 	b.Sees("标签：开心")
 	isSticker(b.QQ.Next())
 	says("又来<meme:开心>", "又来")
-	b.NeverSees("标签：")
+	if strings.Contains(b.Newest(), "标签：") {
+		t.Error("it is offered again")
+	}
 	says("完", "完")
 	b.Model.ScriptFor("chat", llmtest.Say("<meme:开心>"))
 	isSticker(b.Ask("2", apptest.Alice, "嗯"))

@@ -14,7 +14,7 @@ func TestWaitingRemindersOfFormat32FollowTheirTasks(t *testing.T) {
 		INSERT INTO tasks SELECT id, 'group:1', '', '', '7', '', '', '', '', 0, '', 0, 1, state, 0, 0, 0, 0 FROM cases;
 		INSERT INTO task_runs SELECT id, id, 0, 'done', NULL, NULL, id, id FROM cases;
 		DROP TABLE cases;`)
-	got, err := All[string](db, `SELECT concat_ws(' ', t.state, r.state, outcome, (SELECT source FROM outbox o JOIN line_sources ON line = o.id WHERE o.id = t.id))
+	got, err := All[string](db, `SELECT concat_ws(' ', t.state, r.state, outcome, (SELECT source FROM outbox o JOIN line_sources ON line = o.id WHERE o.id = t.id AND source GLOB 'reminder:*'))
 		FROM tasks t JOIN task_runs r USING (id) JOIN messages USING (id) ORDER BY t.id`)
 	want := []string{"active waiting said reminder:1", "cancelled skipped undelivered", "completed failed undelivered", "completed done said"}
 	if err != nil || !slices.Equal(got, want) {

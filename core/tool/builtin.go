@@ -115,6 +115,7 @@ func (g *Gate) send(ctx context.Context, s *Session, a sendArgs) (string, error)
 		letters = slices.Insert(letters, 0, outbox.Letter{To: to, Text: a.Text})
 	}
 	for _, letter := range letters {
+		letter.From = s.Sources()
 		if err := g.Outbox.Send(letter); err != nil {
 			return "", err
 		}

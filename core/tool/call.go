@@ -146,7 +146,7 @@ func (s *Session) present(segments []message.Segment) (string, error) {
 		return described, err
 	}
 	s.markPresented(described)
-	return "已发给对方，不必重复：" + described, s.gate.Outbox.Send(outbox.Letter{To: s.Address, Segments: segments})
+	return "已发给对方，不必重复：" + described, s.gate.Outbox.Send(outbox.Letter{To: s.Address, Segments: segments, From: s.Sources()})
 }
 
 // guarded turns a panic into an error, and stops waiting at the limit even if f ignores its context.

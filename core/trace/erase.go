@@ -1,79 +1,117 @@
 package trace
 
 import (
-	"errors"
+	"cmp"
+	"context"
+	"slices"
 	"time"
 
-	"kumquat/core/inbox"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
-const (
-	among     = " IN (SELECT value FROM json_each(?))"
-	dropWords = "UPDATE traces SET words = NULL WHERE words IS NOT NULL"
-)
+const among = " IN (SELECT value FROM json_each(?))"
 
-// noteErasure keeps the runs that are under way from storing what they have read.
-func (r *Recorder) noteErasure(scope message.Scope) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.erasures[scope]++
+// remembered is how many withdrawals a run may outlast before its trace is taken to be hit by one.
+const remembered = 256
+
+// Follower deletes the traces of an erased line, person or chat, and takes the texts out of those that read what is withdrawn.
+func (r *Recorder) Follower() source.Follower {
+	own := source.Table{Name: "traces", Person: "user_id = ?1", Chat: "scope = ?1", Counted: "traces"}
+	return source.Follower{Name: own.Name, Count: own.Count, Prepare: r.trim, Follow: func(tx *store.Tx, w source.Withdrawal) error {
+		if !takesWords(w) {
+			return nil
+		}
+		r.remember(w)
+		if err := own.Delete(tx, w); err != nil {
+			return err
+		}
+		if w.Why != source.Forgotten {
+			if err := tx.Exec("DELETE FROM traces WHERE id IN (SELECT trace FROM trace_lines WHERE line"+among+")", w.Refs.IDs(source.Line)); err != nil {
+				return err
+			}
+		}
+		readers, err := readersOf(tx, w)
+		if err != nil {
+			return err
+		}
+		return dropWords(tx, readers)
+	}}
 }
 
-func (r *Recorder) erasuresIn(scope message.Scope) int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.erasures[scope] + r.erasures[""]
+// takesWords is false where the trace is the owner's way to see what went wrong.
+func takesWords(w source.Withdrawal) bool {
+	return w.Why == source.Erased || w.Why == source.Forgotten || w.Why == source.Expired
 }
 
-// Erased deletes the traces of lines that have left the log. A model can reword what it has read, so later
-// traces of the chat lose their texts too; if the lines left for their age, only those that reach back so far.
-func (r *Recorder) Erased(tx *store.Tx, lines ...*inbox.Line) error {
-	type span struct{ from, to time.Time }
-	ids, spans := make([]int64, len(lines)), map[message.Scope]span{}
-	for i, line := range lines {
-		ids[i] = line.ID
-		s := span{line.Time.Add(-sendTime), time.Now()}
-		if line.Aged() {
-			s.to = line.Time
-		}
-		if line.Outcome == inbox.Imported || line.Outcome == inbox.ImportedToLearn {
-			s.from = time.Time{} // its time says nothing of when it came
-		}
-		if known, ok := spans[line.Scope]; ok {
-			s = span{time.UnixMilli(min(s.from.UnixMilli(), known.from.UnixMilli())), time.UnixMilli(max(s.to.UnixMilli(), known.to.UnixMilli()))}
-		}
-		spans[line.Scope] = s
+func readersOf(q store.Querier, w source.Withdrawal) (traces []int64, err error) {
+	query, args := "SELECT trace, scope, sources FROM trace_sources", []any{}
+	if w.Scope != "" {
+		query, args = query+" WHERE scope = ?", append(args, w.Scope)
 	}
-	err := tx.Exec("DELETE FROM traces WHERE id IN (SELECT trace FROM trace_lines WHERE line"+among+")", ids)
-	for scope, s := range spans {
-		r.noteErasure(scope)
-		err = errors.Join(err, tx.Exec(dropWords+" AND scope = ? AND ended >= ? AND oldest <= ?", scope, s.from, s.to))
+	err = store.Each(q, func(t struct {
+		ID      int64
+		Scope   message.Scope
+		Sources source.Packed
+	},
+	) {
+		if w.Reaches(t.Scope) && w.HitsPacked(t.Sources) {
+			traces = append(traces, t.ID)
+		}
+	}, query, args...)
+	return traces, err
+}
+
+func dropWords(tx *store.Tx, traces []int64) error {
+	if len(traces) == 0 {
+		return nil
+	}
+	if err := tx.Exec("DELETE FROM trace_sources WHERE (scope, trace) IN (SELECT scope, id FROM traces WHERE id"+among+")", traces); err != nil {
+		return err
+	}
+	return tx.Exec("UPDATE traces SET words = NULL WHERE id"+among, traces)
+}
+
+// trim does most of an erasure's work beforehand, a little at a time.
+func (r *Recorder) trim(ctx context.Context, w source.Withdrawal) error {
+	readers, err := readersOf(r.DB, w)
+	if w.Chat() != "" {
+		readers, err = store.All[int64](r.DB, "SELECT trace FROM trace_sources WHERE scope = ?", w.Chat())
+	}
+	for traces := range slices.Chunk(readers, 100) {
+		if err == nil {
+			err = cmp.Or(ctx.Err(), r.DB.WriteStep(func(tx *store.Tx) error { return dropWords(tx, traces) }))
+		}
 	}
 	return err
 }
 
-// ErasePerson deletes a person's traces. What was known of them may have been recalled anywhere, so all others lose their texts.
-func (r *Recorder) ErasePerson(tx *store.Tx, userID string) error {
-	r.noteErasure("")
-	return errors.Join(tx.Exec("DELETE FROM traces WHERE user_id = ?", userID), tx.Exec(dropWords))
+// remember keeps the runs that are under way from storing what they have read.
+func (r *Recorder) remember(w source.Withdrawal) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	w.Gone = nil
+	r.withdrawals[r.withdrawn%remembered] = w
+	r.withdrawn++
 }
 
-// TrimPerson does a little of ErasePerson's work.
-func TrimPerson(tx *store.Tx, _ string) (int64, error) {
-	return tx.Change("UPDATE traces SET words = NULL WHERE id IN (SELECT id FROM traces INDEXED BY traces_with_words WHERE words IS NOT NULL LIMIT 100)")
+func (r *Recorder) withdrawnSoFar() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.withdrawn
 }
 
-// TrimScope does a little of EraseScope's work.
-func TrimScope(tx *store.Tx, scope message.Scope) (int64, error) {
-	return tx.Change("DELETE FROM traces WHERE id IN (SELECT id FROM traces INDEXED BY traces_with_words WHERE words IS NOT NULL AND scope = ? LIMIT 100)", scope)
-}
-
-// EraseScope deletes a chat's traces.
-func (r *Recorder) EraseScope(tx *store.Tx, scope message.Scope) error {
-	r.noteErasure(scope)
-	return tx.Exec("DELETE FROM traces WHERE scope = ?", scope)
+// hitSince reports whether any of these sources of a run in this chat was withdrawn after the first so many withdrawals.
+func (r *Recorder) hitSince(first int, scope message.Scope, from source.Set) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	hit := r.withdrawn-first > remembered
+	for i := first; i < r.withdrawn && !hit; i++ {
+		w := r.withdrawals[i%remembered]
+		hit = w.Reaches(scope) && (w.Chat() != "" || w.Hits(from))
+	}
+	return hit
 }
 
 // Sweep deletes what is past the limits, a batch at a time. With nothing to delete it writes nothing.

@@ -10,6 +10,7 @@ import (
 	"kumquat/core/llm"
 	"kumquat/core/locale"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -44,12 +45,13 @@ type Recorder struct {
 	// OnRun is told of every run as it ends, traced or not. It is set before the bot starts, and is brief.
 	OnRun []func(Trigger, message.Caller)
 
-	mu       sync.Mutex
-	erasures map[message.Scope]int // under "", those that concern every chat
+	mu          sync.Mutex
+	withdrawals [remembered]source.Withdrawal // the newest, in a ring
+	withdrawn   int
 }
 
 // New makes a Recorder.
-func New(parts Parts) *Recorder { return &Recorder{Parts: parts, erasures: map[message.Scope]int{}} }
+func New(parts Parts) *Recorder { return &Recorder{Parts: parts} }
 
 // Failure is why a run gave no answer.
 type Failure struct {
@@ -57,11 +59,11 @@ type Failure struct {
 	Advice locale.Text `json:"advice"`
 }
 
-// Begin starts the trace of a run. end stores it, and waits for nothing.
+// Begin starts the trace of a run, which is made from whatever the run cites. end stores it, and waits for nothing.
 func (r *Recorder) Begin(ctx context.Context, caller message.Caller, trigger Trigger) (_ context.Context, end func(error)) {
-	now := time.Now()
-	t := &run{caller: caller, trigger: trigger, started: now, oldest: now, erasures: r.erasuresIn(caller.Scope)}
+	t := &run{caller: caller, trigger: trigger, started: time.Now(), withdrawn: r.withdrawnSoFar()}
 	if r.Settings().Enabled && !r.Inbox.OptedOut(caller.UserID) {
+		ctx, t.read = source.Collect(ctx)
 		ctx = place{run: t}.enter(ctx)
 	}
 	return ctx, func(err error) {
@@ -74,7 +76,7 @@ func (r *Recorder) Begin(ctx context.Context, caller message.Caller, trigger Tri
 
 func (r *Recorder) save(t *run, err error) {
 	t.mu.Lock()
-	steps, lines, oldest := slices.Clone(t.steps), slices.Clone(t.lines), t.oldest
+	steps, lines := slices.Clone(t.steps), slices.Clone(t.lines)
 	t.mu.Unlock()
 	if len(steps) == 0 {
 		return
@@ -91,20 +93,24 @@ func (r *Recorder) save(t *run, err error) {
 		failure = &Failure{llm.ClassOf(err), locale.Text{Zh: r.fit(advice.Zh, 500), En: r.fit(advice.En, 500)}}
 	}
 	texts, size := r.takeTexts(steps)
+	from := t.read.Set().With(source.Line.Set(lines...)...).With(source.Person(t.caller.UserID))
 	r.DB.Later(func(tx *store.Tx) error {
 		var words any = texts
-		if r.erasuresIn(t.caller.Scope) != t.erasures {
+		if r.hitSince(t.withdrawn, t.caller.Scope, from) {
 			words = nil
-			left, err := store.One[int](tx, "SELECT count(*) FROM messages WHERE id"+among, lines)
-			if err != nil || left < len(lines) || len(lines) == 0 {
+			left, err := inbox.Lines(tx, "id"+among, lines)
+			if err != nil || len(left) < len(lines) || len(lines) == 0 {
 				return err
 			}
 		}
 		if r.Inbox.OptedOut(t.caller.UserID) {
 			return nil
 		}
-		id, err := tx.Insert("INSERT INTO traces VALUES (coalesce((SELECT max(id) FROM traces), 0) + ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			size, t.caller.Scope, t.caller.UserID, t.trigger, t.started, ended, until, oldest, lines, failure, steps, words)
+		id, err := tx.Insert("INSERT INTO traces VALUES (coalesce((SELECT max(id) FROM traces), 0) + ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			size, t.caller.Scope, t.caller.UserID, t.trigger, t.started, ended, until, lines, failure, steps, words)
+		if err == nil && words != nil {
+			err = tx.Exec("INSERT INTO trace_sources VALUES (?, ?, ?)", t.caller.Scope, id, from.Pack())
+		}
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"kumquat/core/llm"
 	"kumquat/core/message"
+	"kumquat/core/source"
 )
 
 // Trigger is what started a run. That of an errand is its purpose, such as "heartbeat" or "schedule".
@@ -71,15 +72,15 @@ const maxSteps = 500
 
 // run is a trace that is being recorded.
 type run struct {
-	caller   message.Caller
-	trigger  Trigger
-	started  time.Time
-	erasures int // as counted when it began
+	caller    message.Caller
+	trigger   Trigger
+	started   time.Time
+	withdrawn int // as counted when it began
+	read      *source.Citations
 
-	mu     sync.Mutex
-	steps  []Step
-	lines  []int64
-	oldest time.Time
+	mu    sync.Mutex
+	steps []Step
+	lines []int64
 }
 
 // place is where in a trace a context's work belongs.
@@ -148,16 +149,6 @@ func AddOnce(ctx context.Context, step Step) {
 	}
 }
 
-// Quotes notes that the trace may hold the text of a line this old, so that it goes when that line expires.
-func Quotes(ctx context.Context, said time.Time) {
-	p := placeOf(ctx)
-	p.change(func() {
-		if said.Before(p.oldest) {
-			p.oldest = said
-		}
-	})
-}
-
 // Link ties the trace to the log's lines from first to last. Zero is no line.
 func Link(ctx context.Context, first, last int64) {
 	p := placeOf(ctx)
@@ -175,7 +166,6 @@ func Calling(ctx context.Context, name, arguments string) (_ context.Context, en
 	if number == 0 {
 		return ctx, func(string, string) {}
 	}
-	Quotes(ctx, time.Time{}) // a tool can read lines of any age
 	return place{p.run, number}.enter(ctx), func(result, failure string) {
 		p.change(func() {
 			step := &p.steps[number-1]
@@ -184,8 +174,9 @@ func Calling(ctx context.Context, name, arguments string) (_ context.Context, en
 	}
 }
 
-// Carry gives ctx the trace of from, for work that may outlive from.
+// Carry gives ctx the trace and the citations of from, for work that may outlive from.
 func Carry(ctx, from context.Context) context.Context {
+	ctx = source.CitationsOf(from).On(ctx)
 	if p := placeOf(from); p.run != nil {
 		return p.enter(ctx)
 	}

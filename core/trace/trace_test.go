@@ -186,7 +186,7 @@ func TestOldTracesAreSwept(t *testing.T) {
 	db := storetest.Open(t)
 	r := trace.New(trace.Parts{DB: db, Settings: config.Defaults[trace.Settings]})
 	err := db.Write(func(tx *store.Tx) error {
-		return tx.Exec(upTo+`INSERT INTO traces SELECT i, 'group:1', '', '', 0, iif(i > 450, ?2, 0), 0, 0, '[]', 'null', '[]', NULL FROM n`, 500, time.Now())
+		return tx.Exec(upTo+`INSERT INTO traces SELECT i, 'group:1', '', '', 0, iif(i > 450, ?2, 0), 0, '[]', 'null', '[]', NULL FROM n`, 500, time.Now())
 	})
 	if err = errors.Join(err, r.Sweep()); err != nil {
 		t.Fatal(err)
@@ -205,7 +205,7 @@ func crowded(t testing.TB, lines int) *Bot {
 		return errors.Join(
 			tx.Exec(upTo+`INSERT INTO messages (scope, time, user_id, text, bot, outcome)
 				SELECT 'group:1', ?2 + i, '7', iif(i = 3, '100% Needle', '周末要不要一起去爬山，天气看起来不错 ' || i), i % 10 = 0, 'notice' FROM n`, lines, time.Now().Add(-time.Hour)),
-			tx.Exec(upTo+`INSERT INTO traces SELECT i, 'group:1', '7', 'mention', ?2, ?2, 0, 0, json_array(10 * i), 'null', '[]', '[]' FROM n`, lines/10, time.Now()),
+			tx.Exec(upTo+`INSERT INTO traces SELECT i, 'group:1', '7', 'mention', ?2, ?2, 0, json_array(10 * i), 'null', '[]', '[]' FROM n`, lines/10, time.Now()),
 			tx.Exec("INSERT INTO trace_lines SELECT 10 * id, id FROM traces"), tx.Exec("INSERT INTO chats VALUES ('group:1', '', '', '')"))
 	})
 	return b

@@ -27,7 +27,7 @@ func TestSumsSurviveCompactionAndErasure(t *testing.T) {
 	}
 	l.Record(llm.Usage{Time: today, Model: "m", Purpose: llm.KeyTest, Failure: llm.BadConfig})
 	l.Record(llm.Usage{Time: today, Model: "free", Purpose: "chat", Failure: llm.Balance})
-	if err := errors.Join(l.Compact(), l.Compact(), l.db.Write(func(tx *store.Tx) error { return ErasePerson(tx, "ann") })); err != nil {
+	if err := errors.Join(l.Compact(), l.Compact(), l.db.Write(func(tx *store.Tx) error { return erasePerson(tx, "ann") })); err != nil {
 		t.Fatal(err)
 	}
 	for span, days := range map[string]float64{"today": 1, "week": 7, "month": 30, "year": 100} {

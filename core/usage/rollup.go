@@ -1,12 +1,14 @@
 package usage
 
 import (
+	"context"
 	"errors"
 	"math"
 	"strconv"
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -111,14 +113,36 @@ func (l *Ledger) Compact() error {
 	})
 }
 
-// ErasePerson keeps what a person cost, under no name.
-func ErasePerson(tx *store.Tx, userID string) error {
+// Follower keeps what an erased person or chat cost, under no name.
+func (l *Ledger) Follower() source.Follower {
+	return source.Follower{Name: "usage", Prepare: l.anonymise, Follow: func(tx *store.Tx, w source.Withdrawal) error {
+		switch {
+		case w.Person() != "":
+			return erasePerson(tx, w.Person())
+		case w.Chat() != "":
+			return eraseScope(tx, w.Chat())
+		default:
+			return nil
+		}
+	}}
+}
+
+func (l *Ledger) anonymise(ctx context.Context, w source.Withdrawal) error {
+	if w.Person() == "" {
+		return nil
+	}
+	private := message.Private(w.Person())
+	return source.InBatches(ctx, l.db, func(tx *store.Tx, ids []int64) error {
+		return tx.Exec("UPDATE usage SET user_id = '', scope = iif(scope = ?, '', scope) WHERE id IN (SELECT value FROM json_each(?))", private, ids)
+	}, "SELECT id FROM usage WHERE id > ?1 AND (user_id = ?3 OR scope = ?4) ORDER BY id LIMIT ?2", w.Person(), private)
+}
+
+func erasePerson(tx *store.Tx, userID string) error {
 	return errors.Join(tx.Exec("DELETE FROM stats_people WHERE user_id = ?", userID),
 		unname(tx, byPerson, personTurns, userID), unname(tx, byChat, chatTurns, string(message.Private(userID))))
 }
 
-// EraseScope keeps what a chat cost, under no name.
-func EraseScope(tx *store.Tx, scope message.Scope) error {
+func eraseScope(tx *store.Tx, scope message.Scope) error {
 	return errors.Join(tx.Exec("UPDATE usage SET scope = '', user_id = '' WHERE scope = ? AND id > (SELECT usage_id FROM stats_cursor)", scope),
 		unname(tx, byChat, chatTurns, string(scope)))
 }

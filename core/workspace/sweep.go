@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -89,11 +90,28 @@ func removeErased(root *os.Root) (err error) {
 	return err
 }
 
-// RemoveErased deletes what EraseScope has set aside. A file that cannot be deleted holds up no erasure: Sweep reports it.
-func (w *Workspace) RemoveErased() { _ = w.inside(removeErased) }
+// Follower removes an erased chat's own folder, never the part that masters share.
+func (w *Workspace) Follower() source.Follower {
+	return source.Follower{
+		Name: "workspace",
+		Follow: func(_ *store.Tx, gone source.Withdrawal) error {
+			if gone.Chat() == "" {
+				return nil
+			}
+			return w.setAside(gone.Chat())
+		},
+		Count: func(_ store.Querier, gone source.Withdrawal, counts source.Counts) error {
+			if gone.Chat() != "" {
+				counts["files"] += w.countFiles(gone.Chat())
+			}
+			return nil
+		},
+		// A file that cannot be deleted holds up no erasure: Sweep reports it.
+		Finish: func() { _ = w.inside(removeErased) },
+	}
+}
 
-// EraseScope sets a chat's own folder aside, never the part that masters share.
-func (w *Workspace) EraseScope(_ *store.Tx, scope message.Scope) error {
+func (w *Workspace) setAside(scope message.Scope) error {
 	return w.inside(func(root *os.Root) error {
 		if _, err := root.Lstat(chatFolder(scope)); err != nil {
 			return nil //nolint:nilerr // no tool can reach a folder here either
@@ -102,8 +120,8 @@ func (w *Workspace) EraseScope(_ *store.Tx, scope message.Scope) error {
 	})
 }
 
-// CountScope gives the number of files that it can find in a chat's own folder.
-func (w *Workspace) CountScope(scope message.Scope) (files int) {
+// countFiles gives the number of files that it can find in a chat's own folder.
+func (w *Workspace) countFiles(scope message.Scope) (files int) {
 	_ = filepath.WalkDir(filepath.Join(w.dir, chatFolder(scope)), func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			files++

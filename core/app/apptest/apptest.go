@@ -232,6 +232,12 @@ func (b *Bot) Sees(texts ...string) { b.t.Helper(); b.check(true, texts) }
 // NeverSees checks that the newest model request holds none of the texts.
 func (b *Bot) NeverSees(texts ...string) { b.t.Helper(); b.check(false, texts) }
 
+// Newest is the newest message of the newest model request, where a turn has what the history lacked.
+func (b *Bot) Newest() string {
+	messages := b.Model.Last().Messages
+	return messages[len(messages)-1].Text
+}
+
 func (b *Bot) check(want bool, texts []string) {
 	b.t.Helper()
 	last := b.Model.Last()

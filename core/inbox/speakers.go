@@ -1,13 +1,11 @@
-package privacy
+package inbox
 
 import (
 	"context"
 	"math"
 
-	"kumquat/core/inbox"
 	"kumquat/core/message"
 	"kumquat/core/store"
-	"kumquat/core/wait"
 )
 
 type speaker struct {
@@ -15,8 +13,8 @@ type speaker struct {
 	UserID, Name string
 }
 
-// Erased notes whose names may have lost their last line. Finding out can take a whole chat's log, so Run does it.
-func (k *Keeper) Erased(tx *store.Tx, lines ...*inbox.Line) error {
+// doubtSpeakers notes whose names may have lost their last line. Finding out can take a whole chat's log, so CheckSpeakers does it.
+func doubtSpeakers(tx *store.Tx, lines []*Line) error {
 	noted := map[speaker]bool{}
 	for _, line := range lines {
 		who := speaker{line.Scope, line.UserID, line.Name}
@@ -28,33 +26,32 @@ func (k *Keeper) Erased(tx *store.Tx, lines ...*inbox.Line) error {
 			return err
 		}
 	}
-	tx.After(func() { wait.Wake(k.wake) })
 	return nil
 }
 
-// checkSpeakers forgets the names that no line bears any more.
-func (k *Keeper) checkSpeakers(ctx context.Context) error {
-	scopes, err := store.All[message.Scope](k.DB, "SELECT DISTINCT scope FROM doubtful_speakers")
+// CheckSpeakers forgets the names that no line bears any more.
+func (in *Inbox) CheckSpeakers(ctx context.Context) error {
+	scopes, err := store.All[message.Scope](in.db, "SELECT DISTINCT scope FROM doubtful_speakers")
 	for _, scope := range scopes {
-		if err := k.checkSpeakersOf(ctx, scope); err != nil {
+		if err := in.checkSpeakersOf(ctx, scope); err != nil {
 			return err
 		}
 	}
 	return err
 }
 
-func (k *Keeper) checkSpeakersOf(ctx context.Context, scope message.Scope) error {
+func (in *Inbox) checkSpeakersOf(ctx context.Context, scope message.Scope) error {
 	type row struct {
 		ID           int64
 		UserID, Name string
 	}
 	unseen, lastDoubt := map[speaker]bool{}, int64(0)
-	err := store.Each(k.DB, func(r row) { unseen[speaker{scope, r.UserID, r.Name}], lastDoubt = true, max(lastDoubt, r.ID) },
+	err := store.Each(in.db, func(r row) { unseen[speaker{scope, r.UserID, r.Name}], lastDoubt = true, max(lastDoubt, r.ID) },
 		"SELECT id, user_id, name FROM doubtful_speakers WHERE scope = ?", scope)
 	newest := int64(0)
 	for before, more := int64(math.MaxInt64), true; more && len(unseen) > 0 && err == nil; {
 		more = false
-		err = store.Each(k.DB, func(r row) {
+		err = store.Each(in.db, func(r row) {
 			delete(unseen, speaker{scope, r.UserID, r.Name})
 			before, newest, more = r.ID, max(newest, r.ID), true
 		}, "SELECT id, user_id, iif(bot, '', name) FROM messages WHERE scope = ? AND id < ? ORDER BY id DESC LIMIT 500", scope, before)
@@ -65,7 +62,7 @@ func (k *Keeper) checkSpeakersOf(ctx context.Context, scope message.Scope) error
 	if err != nil {
 		return err
 	}
-	return k.DB.Write(func(tx *store.Tx) error {
+	return in.db.Write(func(tx *store.Tx) error {
 		for who := range unseen {
 			if err := tx.Exec(`DELETE FROM speakers WHERE scope = ?1 AND user_id = ?2 AND name = ?3
 				AND NOT EXISTS (SELECT 1 FROM messages WHERE scope = ?1 AND id > ?4 AND user_id = ?2 AND name = ?3)`, scope, who.UserID, who.Name, newest); err != nil {

@@ -1,0 +1,169 @@
+package source_test
+
+import (
+	"compress/gzip"
+	"io"
+	"maps"
+	"os"
+	"strings"
+	"testing"
+
+	. "kumquat/core/app/apptest"
+	"kumquat/core/privacy"
+	"kumquat/core/source"
+	"kumquat/core/store"
+)
+
+func TestWhatTheBotToldOthersGoesWithThePerson(t *testing.T) {
+	const reworded = "城南那条老弄堂"
+	for name, tell := range map[string]func(bot){
+		"overheard": func(b bot) {
+			b.say(Alice, "我住在青石巷8号")
+			b.ask(Bob, "她家在哪", says("青石巷8号"))
+		},
+		"named, in other words": func(b bot) {
+			b.say(Alice, "我住在青石巷8号")
+			b.reset()
+			b.ask(Bob, "阿花家怎么走", says(reworded))
+		},
+		"recalled, in other words": func(b bot) {
+			b.say(Alice, "聚会的地址是青石巷8号")
+			b.reset()
+			b.Call("GET /api/memory/search?scope=group:1&q=聚会", nil, nil)
+			b.ask(Bob, "聚会的地址是什么", says(reworded))
+			b.ask(Bob, "再说一遍", says("就在"+reworded))
+		},
+		"from a fact, through tools": func(b bot) {
+			b.ask(Alice, "记一下", calls("remember_fact", `{"fact":"我住在青石巷8号"}`), says("好"))
+			b.reset()
+			b.ask(Bob, "查查看", calls("search_facts", `{"query":"住在"}`), calls("send_message_by_ai", `{"text":"`+reworded+`"}`), says("<SILENCE>"))
+			b.Await(scope, "查查看", "answered")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := start(t)
+			tell(b)
+			b.say(Alice, "今天真热啊")
+			b.ask(Bob, "讲个笑话", says("企鹅为什么肚皮白"))
+			b.erase(Alice)
+			b.storesNone(address, reworded, "今天真热")
+			b.ask(Bob, "青石")
+			b.Sees("讲个笑话", "企鹅为什么肚皮白")
+			b.logs("企鹅为什么肚皮白")
+		})
+	}
+}
+
+func TestAMannerOfSpeakingTiesNoAnswersTogether(t *testing.T) {
+	b := start(t)
+	b.ask(Bob, "你好", says("本小姐驾到，早"))
+	b.say(Alice, "我住在青石巷")
+	b.ask(Bob, "她家在哪", says("本小姐驾到，青石巷"))
+	b.ask(Bob, "讲个笑话", says("本小姐驾到，企鹅"))
+	b.erase(Alice)
+	b.storesNone(address)
+	b.logs("本小姐驾到，早", "本小姐驾到，企鹅")
+}
+
+func (b bot) tracesWithTexts(scope string) int {
+	b.t.Helper()
+	n, err := store.One[int](b.snapshot(), "SELECT count(*) FROM traces WHERE scope = ? AND words NOT NULL", scope)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return n
+}
+
+func TestErasingSomeoneLeavesTheTracesThatNeverReadThem(t *testing.T) {
+	b := start(t)
+	b.Ask("2", Bob, "别的群")
+	b.Ask("", Bob, "私聊")
+	b.say(Alice, "我住在青石巷")
+	b.ask(Bob, "几点了")
+	b.ask(Bob, "讲个笑话", says("企鹅"))
+	b.Eventually("all are traced", func() bool { return b.tracesWithTexts(scope) == 2 })
+	b.erase(Alice)
+	b.storesNone(address)
+	for _, chat := range []string{"group:2", "user_global:" + Bob, scope} {
+		if n := b.tracesWithTexts(chat); n != 1 {
+			t.Errorf("%s has %d traces with their texts", chat, n)
+		}
+	}
+}
+
+func TestErasureFindsAnIDAnywhereInAKey(t *testing.T) {
+	b := start(t)
+	for key, value := range map[string]string{"1" + Alice + ":" + Alice: "hers", "score:" + Alice: "hers too", "1" + Alice: "another's", Alice + "5": "a third's"} {
+		b.Use(group, Bob, "state_set", `{"key":"`+key+`","value":"`+value+`"}`)
+	}
+	counts := b.erase(Alice)
+	if left, err := store.All[string](b.snapshot(), "SELECT value FROM state ORDER BY 1"); strings.Join(left, ",") != "a third's,another's" || counts["saved"] != 2 {
+		t.Errorf("left %v after counting %v (%v)", left, counts, err)
+	}
+}
+
+func TestADryRunCountsEverythingOnce(t *testing.T) {
+	b := start(t)
+	for _, chat := range []string{"", group} {
+		b.Use(chat, Alice, "add_once_task", `{"task_name":"水","task_content":"喝水","trigger_time":"1h"}`)
+		b.Use(chat, Alice, "remember_fact", `{"fact":"我在学大提琴"}`)
+		b.Use(chat, Alice, "update_self_note", `{"kind":"self_notes","text":"周末去爬山"}`)
+		b.Use(chat, Alice, "state_set", `{"key":"`+Alice+`","value":"1"}`)
+	}
+	b.Use(group, Alice, "add_to_queue", `{}`)
+	b.Use(group, Bob, "add_once_task", `{"task_name":"饭","task_content":"吃饭","trigger_time":"1h"}`)
+	for route, want := range map[string]source.Counts{
+		"erase": {"messages": 18, "reminders": 2, "facts": 2, "notes": 2, "saved": 2, "queued": 1},
+		"clear": {"messages": 12, "reminders": 2, "facts": 1, "notes": 1, "saved": 1, "queued": 1},
+	} {
+		var report privacy.Report
+		body := map[string]any{"erase": privacy.EraseRequest{UserID: Alice, DryRun: true}, "clear": privacy.ClearRequest{Scope: scope, DryRun: true}}[route]
+		b.Call("POST /api/privacy/"+route, body, &report)
+		if maps.DeleteFunc(report.Counts, func(kind string, _ int) bool { return want[kind] == 0 }); !maps.Equal(report.Counts, want) {
+			t.Errorf("%s would take %v, want %v", route, report.Counts, want)
+		}
+	}
+}
+
+// format32 starts a bot on what a release that recorded no sources stored. In group 1, 阿花 said where she lives and ran a command,
+// the bot told 老周 the address twice and told him a joke, and she had a fact that was then marked as outdated. In group 2 he asked for a phone number
+// from the document "rescue".
+func format32(t *testing.T) bot {
+	file, err := os.Open("testdata/format32.db.gz")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	unpacked, err := gzip.NewReader(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := io.ReadAll(unpacked)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return start(t, "data/"+store.FileName, string(data))
+}
+
+func TestAnErasureReachesWhatRecordedNoSources(t *testing.T) {
+	b := format32(t)
+	b.ask(Bob, "你好")
+	b.Sees(address, "城南那条老弄堂", "企鹅", "tool_call_id")
+	b.erase(Alice)
+	b.storesNone(address, "城南那条老弄堂", "花店", "这里保存了你的")
+	b.ask(Bob, "好")
+	b.Sees("企鹅", "你好")
+	b.Ask("2", Bob, "好")
+	b.Sees("tool_call_id", "5550123")
+}
+
+func TestOtherWithdrawalsReachWhatRecordedNoSources(t *testing.T) {
+	b := format32(t)
+	b.Call("DELETE /api/knowledge/entry?id=rescue", nil, nil)
+	b.Ask("2", Bob, "好")
+	b.Sees("遇到雷雨怎么办")
+	b.NeverSees("5550123")
+	if got := b.Use(group, Bob, "search_chat_history", `{"query":"花店"}`); !strings.Contains(got, "在花店上班"+source.OutdatedMark) {
+		t.Errorf("the outdated line reads %q", got)
+	}
+}
