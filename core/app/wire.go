@@ -45,7 +45,7 @@ func (a *App) wire() error {
 }
 
 func (a *App) wireTransport() (err error) {
-	if a.inbox, err = inbox.New(a.db, &a.sources, section(a, func(s *Settings) inbox.Settings { return s.People }), a.log); err != nil {
+	if a.inbox, err = inbox.New(a.db, &a.sources, section(a, func(s *Settings) inbox.Settings { return s.People }), a.clock.Age, a.log); err != nil {
 		return err
 	}
 	a.onebot = onebot.New(section(a, func(s *Settings) onebot.Settings { return s.Adapter }), a.inbox, a.clock, a.log)

@@ -44,7 +44,7 @@ func newFixture(t *testing.T) *fixture {
 	f.ok(err)
 	client := llm.New(func() llm.Settings { return models }, ledger.Record, log)
 	sources := new(source.Registry)
-	in, err := inbox.New(db, sources, config.Defaults[inbox.Settings], log)
+	in, err := inbox.New(db, sources, config.Defaults[inbox.Settings], time.Since, log)
 	f.ok(err)
 	f.Graph, err = New(Parts{
 		Calls: func(message.Scope, []int64) ([]llm.Call, error) { return f.calls, nil },

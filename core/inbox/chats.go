@@ -38,7 +38,7 @@ func loadChats(db *store.DB) (*chats, error) {
 		Until time.Time
 	}
 	return c, store.Each(db, func(row mute) { c.muted[row.Address] = row.Until },
-		"SELECT scope, adapter, account, until FROM mutes WHERE until > ?", time.Now())
+		"SELECT scope, adapter, account, until FROM mutes WHERE until > ?", db.Now())
 }
 
 // hear notes an account in a group, and reports whether the group is shared with another.
@@ -76,7 +76,7 @@ func (in *Inbox) Muted(chat message.Address) bool {
 	in.chats.mu.RLock()
 	defer in.chats.mu.RUnlock()
 	until, ok := in.chats.muted[chat]
-	return ok && time.Now().Before(until)
+	return ok && in.db.Now().Before(until)
 }
 
 func (in *Inbox) remember(line *Line) {
@@ -138,7 +138,7 @@ func (in *Inbox) mute(chat message.Address, until time.Time) {
 		return tx.Exec("REPLACE INTO mutes VALUES (?, ?, ?, ?)", chat.Scope, chat.Adapter, chat.Account, until)
 	})
 	// A mute that runs out comes with no notice. A later mute makes this wake-up harmless.
-	time.AfterFunc(time.Until(until), in.OnReach)
+	time.AfterFunc(until.Sub(in.db.Now()), in.OnReach)
 }
 
 // watchMutes sets the wake-ups that a restart lost.
@@ -146,7 +146,7 @@ func (in *Inbox) watchMutes(account string) {
 	in.chats.mu.RLock()
 	defer in.chats.mu.RUnlock()
 	for chat, until := range in.chats.muted {
-		if left := time.Until(until); chat.Account == account && left > 0 {
+		if left := until.Sub(in.db.Now()); chat.Account == account && left > 0 {
 			time.AfterFunc(left, in.OnReach)
 		}
 	}

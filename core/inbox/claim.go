@@ -1,7 +1,5 @@
 package inbox
 
-import "time"
-
 // A Claim looks at a line before it is stored, and changes nothing. To take the
 // line it gives an outcome other than Talk. Taking it or not, it may give a brief
 // step to run once the line is committed.
@@ -25,13 +23,13 @@ func IfUnhindered(claim Claim) Claim {
 func (in *Inbox) route(line *Line) (steps []func(), keep bool) {
 	access := in.settings().Access
 	refusal := access.refusal(line)
-	if line.Obstacle = refusal; refusal == Talk && time.Since(line.Time) > StaleAfter {
+	if line.Obstacle = refusal; refusal == Talk && in.age(line.Time) > StaleAfter {
 		line.Obstacle = Expired
 	}
 	claimed, steps := in.ask(line)
 	off := refusal != Talk && access.switchesOff(line)
 	// A call that is not stale is answered, since its stamp may be just short of the switching on.
-	if refusal == Talk && (claimed == Talk || line.Obstacle == Expired) && in.periods.wereOff(line) {
+	if refusal == Talk && (claimed == Talk || line.Obstacle == Expired) && in.periods.wereOff(line, in.db.Now) {
 		refusal, off = Off, true
 	}
 	switch {

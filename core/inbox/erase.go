@@ -99,7 +99,7 @@ func bury(tx *store.Tx, chat message.Address, externalID string) error {
 	if chat.Account == "" || externalID == "" {
 		return nil
 	}
-	return tx.Exec("REPLACE INTO tombstones VALUES (?, ?, ?, ?)", chat.Scope, chat.Account, externalID, time.Now())
+	return tx.Exec("REPLACE INTO tombstones VALUES (?, ?, ?, ?)", chat.Scope, chat.Account, externalID, tx.Now())
 }
 
 func standIn(q store.Querier, chat message.Address, externalID string) (*Line, error) {

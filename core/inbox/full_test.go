@@ -15,7 +15,7 @@ import (
 
 func TestALineThatTheStoreCannotHoldTakesNoRoom(t *testing.T) {
 	db := storetest.Open(t)
-	in, err := New(db, new(source.Registry), func() Settings { return Settings{} }, slog.New(slog.DiscardHandler))
+	in, err := New(db, new(source.Registry), func() Settings { return Settings{} }, time.Since, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ func TestHeldLinesAreBoundedAndAStaleQuestionIsOnlyStored(t *testing.T) {
 			}
 		}
 		db := storetest.Open(t)
-		in, err := New(db, new(source.Registry), func() Settings { return Settings{} }, slog.New(slog.DiscardHandler))
+		in, err := New(db, new(source.Registry), func() Settings { return Settings{} }, time.Since, slog.New(slog.DiscardHandler))
 		must(err)
 		var acted string
 		in.Claims = []Claim{func(l *Line) (Outcome, func()) { return Pending, func() { acted += l.Text[:1] } }}

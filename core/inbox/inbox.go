@@ -27,6 +27,7 @@ type Inbox struct {
 	db       *store.DB
 	sources  *source.Registry
 	settings func() Settings
+	age      func(time.Time) time.Duration
 	log      *slog.Logger
 	chats    *chats
 	periods  periods
@@ -37,8 +38,8 @@ type Inbox struct {
 	heldBytes int // of the lines that wait for the disk; only the store's writer touches it
 }
 
-// New loads what is known about chats.
-func New(db *store.DB, sources *source.Registry, settings func() Settings, log *slog.Logger) (*Inbox, error) {
+// New loads what is known about chats. age tells how long ago a message with some stamp was said.
+func New(db *store.DB, sources *source.Registry, settings func() Settings, age func(time.Time) time.Duration, log *slog.Logger) (*Inbox, error) {
 	chats, err := loadChats(db)
 	if err != nil {
 		return nil, err
@@ -48,14 +49,14 @@ func New(db *store.DB, sources *source.Registry, settings func() Settings, log *
 		return nil, err
 	}
 	in := &Inbox{
-		db: db, sources: sources, settings: settings, log: log, chats: chats, seen: newSeenIDs(later(time.Now(), lastHeard.Add(clockSlack))),
+		db: db, sources: sources, settings: settings, age: age, log: log, chats: chats, seen: newSeenIDs(later(db.Now(), lastHeard.Add(clockSlack))),
 		OnReach: func() {}, OnStored: func() {}, OptedOut: func(string) bool { return false }, OnDiskFull: func(*Line) {},
 	}
 	if in.periods.all, err = store.All[period](db, "SELECT earliest, noticed, access FROM access_periods ORDER BY id"); err != nil {
 		return nil, err
 	}
 	if resumed {
-		in.resumed = time.Now()
+		in.resumed = db.Now()
 	}
 	in.noteAccess(lastHeard)
 	return in, nil
@@ -64,6 +65,7 @@ func New(db *store.DB, sources *source.Registry, settings func() Settings, log *
 // StandIn is LineFor for a line that may be handed to the AI, which would store it unless its speaker has opted out.
 func (in *Inbox) StandIn(caller message.Caller) *Line {
 	line := LineFor(caller)
+	line.Time = in.db.Now()
 	in.heedOptOut(line)
 	return line
 }
@@ -140,7 +142,7 @@ func (in *Inbox) keep(tx *store.Tx, line *Line, suspect bool) (isNew bool, err e
 }
 
 func (in *Inbox) lineOf(e message.Event) *Line {
-	if now := time.Now(); e.Time.IsZero() || e.Time.After(now) {
+	if now := in.db.Now(); e.Time.IsZero() || e.Time.After(now) {
 		e.Time = now
 	}
 	e.Level = in.LevelOf(e.Caller)
@@ -160,10 +162,10 @@ func (in *Inbox) flush() {
 func (in *Inbox) Notice(n message.Notice) {
 	switch n.Kind {
 	case message.Recalled:
-		in.seen.add(n.Address, n.ExternalID, time.Now()) // the message itself may be yet to come
+		in.seen.add(n.Address, n.ExternalID, time.Time{}) // the message itself may be yet to come
 		in.db.Soon(func(tx *store.Tx) error { return in.recall(tx, n.Address, n.ExternalID) })
 	case message.Muted:
-		in.mute(n.Address, time.Now().Add(n.Duration))
+		in.mute(n.Address, in.db.Now().Add(n.Duration))
 	case message.Connected:
 		in.watchMutes(n.Account)
 		in.OnReach()

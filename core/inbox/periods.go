@@ -23,18 +23,19 @@ type period struct {
 }
 
 // NoteAccess records the [access] settings if they have just changed.
-func (in *Inbox) NoteAccess() { in.noteAccess(time.Now()) }
+func (in *Inbox) NoteAccess() { in.noteAccess(in.db.Now()) }
 
 func (in *Inbox) noteAccess(earliest time.Time) {
 	in.periods.mu.Lock()
 	defer in.periods.mu.Unlock()
-	next := period{Noticed: time.Now(), Access: in.settings().Access}
+	next := period{Noticed: in.db.Now(), Access: in.settings().Access}
 	if n := len(in.periods.all); n > 0 {
 		last := in.periods.all[n-1]
 		if reflect.DeepEqual(last.Access, next.Access) {
 			return
 		}
 		next.Earliest = later(earliest, last.Noticed)
+		next.Noticed = later(next.Noticed, next.Earliest) // in order, even under a clock that is behind
 	}
 	in.periods.all = append(in.periods.all, next)
 	in.db.Soon(func(tx *store.Tx) error {
@@ -43,7 +44,7 @@ func (in *Inbox) noteAccess(earliest time.Time) {
 }
 
 // wereOff reports whether earlier settings had the line's group switched off when it was said.
-func (p *periods) wereOff(l *Line) bool {
+func (p *periods) wereOff(l *Line, now func() time.Time) bool {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
 	for i, next := range slices.Backward(p.all[1:]) {
@@ -51,7 +52,7 @@ func (p *periods) wereOff(l *Line) bool {
 			break
 		}
 		// A change dated in the future was made under a wrong clock, and must not keep out what is said now.
-		if past := p.all[i]; !l.Time.Before(past.Earliest) && past.Access.switchesOff(l) && !next.Noticed.After(time.Now()) {
+		if past := p.all[i]; !l.Time.Before(past.Earliest) && past.Access.switchesOff(l) && !next.Noticed.After(now()) {
 			return true
 		}
 	}

@@ -25,14 +25,15 @@ type seenIDs struct {
 	mu         sync.Mutex
 	now, older *[generationBits / 64]uint64
 	count      int
-	began      time.Time // of the present generation
+	newest     time.Time // of the stamps so far
+	began      time.Time // newest, when the present generation began
 	horizon    time.Time // a message said before this may have been heard and forgotten
 }
 
 func newSeenIDs(horizon time.Time) *seenIDs {
 	return &seenIDs{
 		seed: maphash.MakeSeed(), now: new([generationBits / 64]uint64), older: new([generationBits / 64]uint64),
-		began: horizon, horizon: horizon,
+		newest: horizon, began: horizon, horizon: horizon,
 	}
 }
 
@@ -44,10 +45,11 @@ func (s *seenIDs) add(chat message.Address, externalID string, said time.Time) (
 	defer s.mu.Unlock()
 	suspect = s.now[word]&bits == bits || s.older[word]&bits == bits || said.Before(s.horizon)
 	s.now[word] |= bits
+	s.newest = later(s.newest, said)
 	if s.count++; s.count == generationIDs {
 		clear(s.older[:])
 		s.now, s.older, s.count = s.older, s.now, 0
-		s.horizon, s.began = s.began, time.Now().Add(time.Second) // stamps are in whole seconds
+		s.horizon, s.began = s.began, s.newest.Add(time.Second) // a replay within the same second looks newer
 	}
 	return suspect
 }

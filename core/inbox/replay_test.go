@@ -93,3 +93,19 @@ func TestWhatIsHoursOldIsStoredAndNotActedOn(t *testing.T) {
 		t.Errorf("outcomes %q, %d model requests", outcomes, len(b.Model.Requests()))
 	}
 }
+
+func TestUnderAClockThatIsBehindLinesAreDatedByQQAndStoredOnce(t *testing.T) {
+	b := Start(t)
+	b.DeviceOff.Store(int64(-5 * time.Hour))
+	said := time.Now()
+	for range 2 {
+		b.QQ.Message(qq.Message{Group: "1", User: Alice, ID: "1", Time: said, Segments: []qq.Segment{qq.Text("早")}})
+		b.QQ.Message(qq.Message{Group: "1", User: Alice, ID: "2", Time: said, Segments: []qq.Segment{qq.Text("手滑")}})
+		b.QQ.Notice("group_recall", qq.Object{"group_id": 1, "message_id": 2})
+		settle(b.QQ)
+	}
+	var log struct{ Items []struct{ Time time.Time } }
+	if b.Call("GET /api/messages?scope=group:1", nil, &log); len(log.Items) != 1 || log.Items[0].Time.Sub(said).Abs() > time.Minute {
+		t.Errorf("the log is %v", log.Items)
+	}
+}

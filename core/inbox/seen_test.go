@@ -11,9 +11,10 @@ import (
 func TestNoReplayEscapesSuspicionAndFewNewMessagesFallUnderIt(t *testing.T) {
 	const count = 3 * generationIDs
 	seen, chat := newSeenIDs(time.Now()), message.Address{Scope: message.Group("1"), Account: "1"}
-	said, inVain := time.Now(), 0
+	start, inVain := time.Now(), 0
+	said := func(i int) time.Time { return start.Add(time.Duration(i) * time.Millisecond) }
 	for i := range count {
-		if seen.add(chat, strconv.Itoa(i), said.Add(time.Hour)) {
+		if seen.add(chat, strconv.Itoa(i), said(i)) {
 			inVain++
 		}
 	}
@@ -21,7 +22,7 @@ func TestNoReplayEscapesSuspicionAndFewNewMessagesFallUnderIt(t *testing.T) {
 		t.Errorf("%d of %d new messages were suspected", inVain, count)
 	}
 	for i := range count {
-		if !seen.add(chat, strconv.Itoa(i), said) {
+		if !seen.add(chat, strconv.Itoa(i), said(i)) {
 			t.Fatalf("message %d passed as new", i)
 		}
 	}
