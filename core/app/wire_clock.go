@@ -9,7 +9,9 @@ import (
 
 	"kumquat/core/atomicfile"
 	"kumquat/core/clock"
+	"kumquat/core/inbox"
 	"kumquat/core/store"
+	"kumquat/core/usage"
 )
 
 // clockFile is in the cache since it belongs to this device: no backup holds it.
@@ -48,7 +50,7 @@ func (a *App) wireClock() {
 func (a *App) followClock() error {
 	defer a.schedules.Wake()
 	if a.clock.Reading().Proven {
-		for _, redate := range []store.Job{a.schedules.Redate, a.caps.Redate} {
+		for _, redate := range []store.Job{a.schedules.Redate, inbox.Redate, usage.Redate, a.caps.Redate} {
 			if err := a.db.Write(redate); err != nil {
 				return err
 			}

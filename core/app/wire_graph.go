@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"time"
 
 	"kumquat/core/graph"
 )
@@ -23,7 +22,7 @@ func (a *App) wireGraph() (err error) {
 	a.config.OnChange(a.graph.SettingsChanged)
 	a.routes = append(a.routes, a.graph.Routes)
 	a.onRun("learning", a.graph.Run)
-	a.every("6h", "memory decay", func() error { return a.graph.Maintain(time.Now()) })
+	a.expireEvery("6h", "memory decay", func() error { return a.graph.Maintain(a.now()) })
 	return a.tools.Add(a.graph.Tools()...)
 }
 

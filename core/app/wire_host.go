@@ -14,7 +14,7 @@ func (a *App) wireHost() error {
 		return err
 	}
 	a.web = web.New(section(a, func(s *Settings) web.Settings { return s.Web }), a.log)
-	a.workspace = workspace.New(filepath.Join(a.dataDir, "workspace"), []string{configPath, a.dataDir})
+	a.workspace = workspace.New(filepath.Join(a.dataDir, "workspace"), []string{configPath, a.dataDir}, a.clock.Now)
 	a.onRun("old files", func(context.Context) error {
 		a.do(chore{part: "old files", run: a.workspace.Sweep, byAge: true})
 		return nil

@@ -7,7 +7,8 @@ import (
 func (a *App) wirePrivacy() (err error) {
 	a.privacy, err = privacy.New(privacy.Parts{
 		DB: a.db, Inbox: a.inbox, Outbox: a.outbox, Sources: &a.sources, Graph: a.graph, Index: a.index, Zone: a.zone, Language: a.language, Log: a.log,
-		Settings: section(a, func(s *Settings) privacy.Settings { return s.Retention }),
+		SureOfTime: a.sureOfTime,
+		Settings:   section(a, func(s *Settings) privacy.Settings { return s.Retention }),
 	})
 	if err != nil {
 		return err
@@ -16,7 +17,7 @@ func (a *App) wirePrivacy() (err error) {
 	a.sources.Add(a.privacy.Follower(), a.workspace.Follower())
 	a.routes = append(a.routes, a.privacy.Routes)
 	a.onRun("erasure", a.privacy.Run)
-	a.every("1h", "retention", func() error { a.privacy.Tidy(); return nil })
+	a.expireEvery("1h", "retention", func() error { a.privacy.Tidy(); return nil })
 	a.config.OnChange(a.privacy.Tidy)
 	return a.privacy.Register(a.commands)
 }

@@ -22,8 +22,8 @@ func (a *App) wireSpending() (err error) {
 	a.sources.Add(a.usage.Follower(), a.caps.Follower())
 	a.routes = append(a.routes, a.caps.Routes)
 	a.every("5m", "statistics", a.usage.CatchUp)
-	a.every("6h", "old statistics", a.usage.Compact)
-	a.every("1h", "budgets", a.caps.Sweep)
+	a.expireEvery("6h", "old statistics", a.usage.Compact)
+	a.expireEvery("1h", "budgets", a.caps.Sweep)
 
 	a.openStatsToPlugins()
 	return nil

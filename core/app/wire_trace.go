@@ -13,6 +13,6 @@ func (a *App) wireTrace() error {
 	a.chat.Traces = a.traces
 	a.sources.Add(a.traces.Follower())
 	a.routes = append(a.routes, a.traces.Routes)
-	a.every("1h", "old traces", a.traces.Sweep)
+	a.expireEvery("1h", "old traces", a.traces.Sweep)
 	return nil
 }

@@ -57,7 +57,7 @@ func (b *Favor) Hear(line *inbox.Line, text string, cue Cue) (string, error) {
 	if cue == Demand && line.Level == message.Master {
 		cue = Neutral
 	}
-	now, substantial := time.Now(), !intent.Terse(text)
+	now, substantial := b.DB.Now(), !intent.Terse(text)
 	hear := func(s *standing) {
 		if s.Line != line.ID { // an interrupted turn runs again
 			s.hear(cue, substantial, now)
@@ -103,7 +103,7 @@ func checkScore(userID string, score int) error {
 
 func (b *Favor) set(userID string, score int) error {
 	return b.DB.WriteSync(func(tx *store.Tx) error {
-		return b.edit(tx, userID, time.Now(), func(s *standing) { s.Score = score })
+		return b.edit(tx, userID, tx.Now(), func(s *standing) { s.Score = score })
 	})
 }
 

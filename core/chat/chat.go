@@ -121,7 +121,7 @@ func (c *Chat) Resume() error {
 		if err != nil {
 			return err
 		}
-		if time.Since(line.Time) > inbox.StaleAfter {
+		if c.DB.Now().Sub(line.Time) > inbox.StaleAfter {
 			c.Log.Warn("a question is too old to answer after the restart", "chat", line.Scope, "steps_done", len(steps))
 			c.DB.Later(func(tx *store.Tx) error { return settle(tx, inbox.Expired, line) })
 		} else if conv := c.conversation(line.Scope); !conv.merge(line) {

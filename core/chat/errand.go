@@ -3,7 +3,6 @@ package chat
 import (
 	"context"
 	"strings"
-	"time"
 
 	"kumquat/core/agent"
 	"kumquat/core/inbox"
@@ -53,7 +52,7 @@ func (c *Chat) Compose(ctx context.Context, e Errand) (string, error) {
 		Request: role.request(e.Purpose), Session: c.Tools.Open(line, tool.Main),
 		MaxSteps: c.Settings().MaxSteps, Steps: e.Steps, Save: e.Save, Gate: c.gate(role, e.Instruction), Acted: e.NoTools,
 	}
-	if run.Messages = []llm.Message{{Role: llm.User, Text: c.stamp(time.Now()) + e.Instruction}}; e.NoTools {
+	if run.Messages = []llm.Message{{Role: llm.User, Text: c.stamp(c.DB.Now()) + e.Instruction}}; e.NoTools {
 		run.Session.Only()
 	}
 	ctx, end := c.Traces.Begin(ctx, e.Caller, trace.Trigger(e.Purpose))

@@ -1,8 +1,6 @@
 package chat
 
 import (
-	"time"
-
 	"kumquat/core/inbox"
 	"kumquat/core/message"
 	"kumquat/core/store"
@@ -16,7 +14,7 @@ func (c *Chat) Hand(line *inbox.Line, text string) error {
 	// What a command hands over is meant for the bot, whomever it mentions.
 	own.QuotesBot = line.QuotesBot || byCommand
 	if text != "" {
-		own.Text, own.Segments, own.ExternalID, own.Time = text, message.Plain(text), "", time.Now()
+		own.Text, own.Segments, own.ExternalID, own.Time = text, message.Plain(text), "", c.DB.Now()
 	}
 	if line.Unkept() {
 		if byCommand || line.Outcome == inbox.Talk {

@@ -31,7 +31,7 @@ type input struct {
 // gather reads the talk since cursor and looks up what the questions refer to.
 func (c *Chat) gather(ctx context.Context, t *turn, cursor int64, sees bool) (input, error) {
 	settings, asker := c.Settings(), t.questions[0].Caller
-	in := input{turn: record{Stamp: c.stamp(time.Now())}, upto: max(cursor, t.questions[len(t.questions)-1].ID)}
+	in := input{turn: record{Stamp: c.stamp(c.DB.Now())}, upto: max(cursor, t.questions[len(t.questions)-1].ID)}
 	recent, err := inbox.Lines(c.DB, "scope = ? AND id > ? AND outcome NOT IN ('pending', 'reply') AND id NOT IN forgotten_lines ORDER BY id DESC LIMIT ?",
 		asker.Scope, cursor, 2*settings.TalkLines)
 	if err != nil {
@@ -40,7 +40,7 @@ func (c *Chat) gather(ctx context.Context, t *turn, cursor int64, sees bool) (in
 	if len(recent) > 0 {
 		in.upto = max(in.upto, recent[0].ID)
 	}
-	talk := slices.DeleteFunc(recent, func(l *inbox.Line) bool { return !overhearable(l) || time.Since(l.Time) > talkAge })
+	talk := slices.DeleteFunc(recent, func(l *inbox.Line) bool { return !overhearable(l) || c.DB.Now().Sub(l.Time) > talkAge })
 	slices.Reverse(talk)
 
 	describe := !sees && c.CanDescribe != nil && c.CanDescribe()
@@ -74,7 +74,7 @@ func (c *Chat) gather(ctx context.Context, t *turn, cursor int64, sees bool) (in
 		in.turn.Asked, urls, lead = append(in.turn.Asked, asked), append(urls, pictureURLs(segments)...), "\n"
 	}
 	pictured := &in.turn.Asked
-	if posted := justPosted(talk, asker.UserID); len(urls) == 0 && posted != nil {
+	if posted := c.justPosted(talk, asker.UserID); len(urls) == 0 && posted != nil {
 		urls, pictured = pictureURLs(posted.Segments), &in.turn.Talk
 		if describe {
 			c.perceive(ctx, asker, posted.Segments, true)
@@ -159,9 +159,9 @@ func pictureURLs(segments []message.Segment) (urls []string) {
 }
 
 // justPosted finds the picture of someone who posts it first and asks about it next, as phones make people do.
-func justPosted(talk []*inbox.Line, userID string) *inbox.Line {
+func (c *Chat) justPosted(talk []*inbox.Line, userID string) *inbox.Line {
 	for _, line := range slices.Backward(talk) {
-		if len(pictureURLs(line.Segments)) > 0 && line.UserID == userID && time.Since(line.Time) < blockSpan {
+		if len(pictureURLs(line.Segments)) > 0 && line.UserID == userID && c.DB.Now().Sub(line.Time) < blockSpan {
 			return line
 		}
 	}

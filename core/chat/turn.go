@@ -65,7 +65,7 @@ func (c *Chat) insist(ctx context.Context, question *inbox.Line, end store.Job) 
 		if err == nil {
 			return true
 		}
-		if pause == time.Second && errors.Is(err, store.ErrFull) {
+		if pause == time.Second && store.Unusable(err) {
 			c.Inbox.OnDiskFull(question)
 		}
 		c.Log.Error("cannot store a failed turn; check the disk space", "retry_in", pause, "error", err)

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"context"
-	"time"
 
 	"kumquat/core/agent"
 	"kumquat/core/inbox"
@@ -25,7 +24,7 @@ func (c *Chat) Vet(ctx context.Context, line *inbox.Line, draft string) string {
 	}
 	run := &agent.Run{Request: role.request("rewrite"), Session: c.Tools.Open(line, tool.Main).Only(), MaxSteps: 1, Gate: gate, Acted: true}
 	run.Messages = []llm.Message{
-		{Role: llm.User, Text: c.stamp(time.Now()) + joinPieces([]Piece{loggedQuestion(line, "")})},
+		{Role: llm.User, Text: c.stamp(c.DB.Now()) + joinPieces([]Piece{loggedQuestion(line, "")})},
 		{Role: llm.Assistant, Text: draft}, {Role: llm.User, Text: embed.Prompt(string(fault))},
 	}
 	if c.Settings().Enabled {

@@ -84,7 +84,7 @@ type Query struct {
 // Search gives the chat's lines that best answer a question.
 func (l *Log) Search(ctx context.Context, scope message.Scope, q Query) ([]Found, error) {
 	text := message.ClipMiddle(q.Text, maxQuestionChars)
-	period, words, dated := when.Find(text, time.Now().In(l.Zone()))
+	period, words, dated := when.Find(text, l.DB.Now().In(l.Zone()))
 	speakers, words, err := l.named(scope, words, q.Asker)
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (l *Log) Search(ctx context.Context, scope message.Scope, q Query) ([]Found
 		ask.Favor = append(ask.Favor, search.Favor{Tags: speakers, Factor: speakerFactor})
 	}
 	// People tell of a thing on the day or in the days after.
-	period.To = period.To.Add(min(7*day, time.Since(period.To)/4))
+	period.To = period.To.Add(min(7*day, l.DB.Now().Sub(period.To)/4))
 	days := dayTags(period)
 	if dated && days != nil {
 		ask.Favor = append(ask.Favor, search.Favor{Tags: days, Factor: periodFactor})

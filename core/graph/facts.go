@@ -95,7 +95,7 @@ func keep(tx *store.Tx, f *Fact) error {
 		var err error
 		if f.ID, err = tx.Insert(`INSERT INTO facts (scope, subject_id, object_id, text, speaker_id, speaker, hearsay, sensitive, origin, valid_at, accessed_at)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			f.Scope, f.Subject.ID, f.objectID(), f.Text, f.SpeakerID, f.Speaker, f.Hearsay, f.Sensitive, f.Origin, f.ValidAt, time.Now()); err != nil {
+			f.Scope, f.Subject.ID, f.objectID(), f.Text, f.SpeakerID, f.Speaker, f.Hearsay, f.Sensitive, f.Origin, f.ValidAt, tx.Now()); err != nil {
 			return err
 		}
 	}
@@ -104,7 +104,7 @@ func keep(tx *store.Tx, f *Fact) error {
 		return err
 	}
 	return tx.Exec("UPDATE facts SET mentions = mentions + ?, decay = 1, accessed_at = ?, valid_at = max(valid_at, ?), sensitive = sensitive OR ? WHERE id = ?",
-		added, time.Now(), f.ValidAt, f.Sensitive, f.ID)
+		added, tx.Now(), f.ValidAt, f.Sensitive, f.ID)
 }
 
 // replace ends whichever of two facts was said first, since history may be imported late.
@@ -173,7 +173,7 @@ func (g *Graph) EditFact(tx *store.Tx, scope message.Scope, id int64, text strin
 
 // EndFact marks a fact as no longer true. It keeps its dates.
 func (g *Graph) EndFact(tx *store.Tx, scope message.Scope, id int64) error {
-	return g.change(tx, scope, id, "invalid_at = ?3 WHERE invalid_at = 0", time.Now())
+	return g.change(tx, scope, id, "invalid_at = ?3 WHERE invalid_at = 0", tx.Now())
 }
 
 // change applies a constant assignment and condition, whose parameters are numbered from ?3.

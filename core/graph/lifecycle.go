@@ -22,7 +22,7 @@ func (g *Graph) Touch(scope message.Scope, ids ...int64) {
 	if len(ids) == 0 {
 		return
 	}
-	now := time.Now()
+	now := g.DB.Now()
 	g.DB.Later(func(tx *store.Tx) error {
 		return tx.Exec("UPDATE facts SET accessed_at = ?, decay = 1 WHERE id"+among+" AND +scope = ? AND accessed_at < ?", now, ids, scope, now.Add(-day))
 	})

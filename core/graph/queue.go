@@ -68,13 +68,13 @@ type queue struct {
 // Run extracts facts until ctx ends. It sleeps until a line is stored or a batch falls due.
 func (g *Graph) Run(ctx context.Context) error {
 	q := &queue{Graph: g, chats: map[message.Scope]*waiting{}, done: make(chan outcome)}
-	g.warn(g.Maintain(time.Now()))
+	g.warn(g.Maintain(q.DB.Now()))
 	q.survey(learningChats)
 	var survey <-chan time.Time
 	for {
 		var due <-chan time.Time
 		if next := q.start(ctx); !next.IsZero() {
-			due = time.After(time.Until(next))
+			due = time.After(next.Sub(q.DB.Now()))
 		}
 		select {
 		case <-ctx.Done():
@@ -142,7 +142,7 @@ func (q *queue) measure(c *waiting) {
 	}
 	c.due = earlier(c.due, first.Add(window))
 	if len(lines) == dueLines || from.Failures > 0 {
-		c.due = earlier(first, time.Now())
+		c.due = earlier(first, q.DB.Now())
 	} else if slices.ContainsFunc(lines, line.corrects) {
 		c.due = earlier(c.due, later(first, c.ran.Add(correctionGap)))
 	}
@@ -169,7 +169,10 @@ func (q *queue) start(ctx context.Context) (next time.Time) {
 		if c.due.IsZero() || c.running || q.running == maxCalls || !q.affords(c.usesBot) {
 			continue
 		}
-		now, at := time.Now(), later(c.due, c.retry)
+		now := q.DB.Now()
+		// A clock that has been set back must not lengthen a pause.
+		c.retry, q.nextBystander = earlier(c.retry, now.Add(maxRetry)), earlier(q.nextBystander, now.Add(bystanderGap))
+		at := later(c.due, c.retry)
 		if !c.usesBot {
 			at = later(at, q.nextBystander)
 		}
@@ -199,7 +202,7 @@ func (q *queue) finish(ctx context.Context, ended outcome) {
 		c.outages = 0
 		q.delayed.Delete(c.scope)
 	} else {
-		c.retry = time.Now().Add(min(maxRetry, firstRetry<<min(c.outages, 10)))
+		c.retry = q.DB.Now().Add(min(maxRetry, firstRetry<<min(c.outages, 10)))
 		c.outages++
 		if q.delayed.Store(c.scope, true); ctx.Err() == nil {
 			q.Log.Warn("learning from a chat is put off", "chat", c.scope, "until", c.retry, "error", ended.err)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"kumquat/core/message"
@@ -77,7 +76,7 @@ func (g *Graph) remember(_ context.Context, s *tool.Session, args factArgs) (str
 		}
 		f := Fact{
 			Scope: s.Scope, Text: text, SpeakerID: s.UserID, Speaker: s.Name, Hearsay: subject.UserID != s.UserID,
-			Sensitive: sensitive(text), Origin: Told, ValidAt: time.Now(), Sources: []int64{s.ID},
+			Sensitive: sensitive(text), Origin: Told, ValidAt: g.DB.Now(), Sources: []int64{s.ID},
 		}
 		if s.ID != 0 {
 			f.ValidAt = s.Time

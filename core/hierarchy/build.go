@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"kumquat/core/llm"
 	"kumquat/core/message"
@@ -100,7 +99,7 @@ func (t *Tree) build(ctx context.Context, p progress) error {
 	}
 	return t.DB.Write(func(tx *store.Tx) error {
 		return tx.Exec(`INSERT INTO hierarchies (scope, built, built_at) SELECT scope, ?2, ?3 FROM entities WHERE scope = ?1 LIMIT 1
-			ON CONFLICT DO UPDATE SET built = ?2, built_at = ?3`, p.Scope, p.Entities, time.Now())
+			ON CONFLICT DO UPDATE SET built = ?2, built_at = ?3`, p.Scope, p.Entities, tx.Now())
 	})
 }
 

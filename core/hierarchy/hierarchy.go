@@ -71,8 +71,8 @@ type progress struct {
 	BuiltAt                     time.Time
 }
 
-func (p progress) treeDue() bool {
-	return p.Built == 0 || time.Since(p.BuiltAt) > maxAge || float64(p.Entities) > growthFactor*float64(p.Built) && p.Entities-p.Built >= minGrowth
+func (p progress) treeDue(now time.Time) bool {
+	return p.Built == 0 || now.Sub(p.BuiltAt) > maxAge || float64(p.Entities) > growthFactor*float64(p.Built) && p.Entities-p.Built >= minGrowth
 }
 
 func (t *Tree) update(ctx context.Context) (failures error) {
@@ -84,7 +84,7 @@ func (t *Tree) update(ctx context.Context) (failures error) {
 		FROM (SELECT scope, count(*) AS n FROM entities GROUP BY scope HAVING n >= ?) LEFT JOIN hierarchies USING (scope)`, minEntities)
 	for _, p := range chats {
 		var err error
-		if tree && p.treeDue() {
+		if tree && p.treeDue(t.DB.Now()) {
 			err = t.build(ctx, p)
 		}
 		if err == nil && summary && p.Scope.IsGroup() && (p.Summarised == 0 || p.Entities-p.Summarised >= summaryEvery) {

@@ -141,7 +141,7 @@ func (j *Joiner) wantsNothing(line *inbox.Line) bool {
 	if slices.ContainsFunc(line.Segments, func(s message.Segment) bool { return !s.Sticker }) && !intent.Closes(line.Text) {
 		return false
 	}
-	said, err := inbox.Lines(j.DB, "scope = ? AND time > ? AND bot", line.Scope, time.Now().Add(-burstLength))
+	said, err := inbox.Lines(j.DB, "scope = ? AND time > ? AND bot", line.Scope, j.DB.Now().Add(-burstLength))
 	return err == nil && !slices.ContainsFunc(said, func(l *inbox.Line) bool { return intent.Asks(l.Text) })
 }
 

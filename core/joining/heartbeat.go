@@ -75,7 +75,7 @@ func (j *Joiner) due() (scopes []message.Scope) {
 
 // opening applies every rule that needs no model, and gives the line that the bot could speak after.
 func (j *Joiner) opening(scope message.Scope) (*inbox.Line, error) {
-	settings, own, now := j.Settings(), j.Own(scope), time.Now()
+	settings, own, now := j.Settings(), j.Own(scope), j.DB.Now()
 	newest, err := inbox.Lines(j.DB, "scope = ? ORDER BY id DESC LIMIT 1", scope)
 	if len(newest) == 0 || settings.quiet(own, now.In(j.Zone())) {
 		return nil, err
@@ -155,8 +155,8 @@ func (j *Joiner) inspect(scope message.Scope) error {
 		}
 		_, err := j.Say(tx, outbox.Letter{To: last.Address, Text: text, From: from, Expires: time.Minute})
 		return errors.Join(err,
-			tx.Exec("DELETE FROM heartbeats WHERE scope = ? AND time < ?", scope, time.Now().Add(-24*time.Hour)),
-			tx.Exec("REPLACE INTO heartbeats VALUES (?, ?)", scope, time.Now()))
+			tx.Exec("DELETE FROM heartbeats WHERE scope = ? AND time < ?", scope, tx.Now().Add(-24*time.Hour)),
+			tx.Exec("REPLACE INTO heartbeats VALUES (?, ?)", scope, tx.Now()))
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"time"
 
 	"kumquat/core/document"
 	"kumquat/core/locale"
@@ -226,7 +225,7 @@ func (w *writer) displace(tx *store.Tx, d draft) error {
 
 func (w *writer) insertDocument(tx *store.Tx, d draft, state string) (int64, error) {
 	return tx.Insert("INSERT INTO knowledge_documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		state, w.owner, d.ID, d.Title, d.Source, d.Plugin, d.Category, d.Tags, d.Chats, d.filters(), d.hash, d.count, time.Now(), d.origin)
+		state, w.owner, d.ID, d.Title, d.Source, d.Plugin, d.Category, d.Tags, d.Chats, d.filters(), d.hash, d.count, tx.Now(), d.origin)
 }
 
 // insertChunks writes some of a draft's chunks, and appends their refs.

@@ -81,7 +81,7 @@ func (a logArgs) period(now time.Time) (p when.Period, err error) {
 }
 
 func (m *Memory) readLog(ctx context.Context, s *tool.Session, args logArgs) (string, error) {
-	p, err := args.period(time.Now().In(m.Zone()))
+	p, err := args.period(m.Episodes.DB.Now().In(m.Zone()))
 	if err != nil {
 		return "", err
 	}

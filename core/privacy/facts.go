@@ -38,9 +38,9 @@ func (k *Keeper) learned(who message.Caller) (items []string, withheld int, err 
 
 func (k *Keeper) expireFacts(ctx context.Context, days int) error {
 	return source.InBatches(ctx, k.DB, func(tx *store.Tx, ids []int64) error {
-		if k.Settings().FactDays != days {
-			return nil // the owner has thought again
+		if k.Settings().FactDays != days || !k.SureOfTime() {
+			return nil // the owner has thought again, or the time is in doubt
 		}
 		return k.Graph.Expire(tx, ids...)
-	}, "SELECT id FROM facts WHERE id > ?1 AND valid_at < ?3 ORDER BY id LIMIT ?2", daysAgo(days))
+	}, "SELECT id FROM facts WHERE id > ?1 AND valid_at < ?3 ORDER BY id LIMIT ?2", k.daysAgo(days))
 }

@@ -2,7 +2,6 @@ package privacy
 
 import (
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"kumquat/core/inbox"
@@ -25,7 +24,7 @@ func (k *Keeper) Observe(caller message.Caller, text string) (kept bool, err err
 	err = k.DB.WriteSync(func(tx *store.Tx) error {
 		tx.After(k.Inbox.OnStored)
 		return tx.Exec("INSERT INTO messages (scope, time, user_id, text, bot, outcome, adapter, account, asker) VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?3, ?7)",
-			caller.Scope, time.Now(), caller.Account, text, inbox.Observed, caller.Adapter, caller.UserID)
+			caller.Scope, tx.Now(), caller.Account, text, inbox.Observed, caller.Adapter, caller.UserID)
 	})
 	return err == nil, err
 }

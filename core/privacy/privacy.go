@@ -22,16 +22,17 @@ const retryAfter = time.Minute
 
 // Parts is what a Keeper works with.
 type Parts struct {
-	DB       *store.DB
-	Inbox    *inbox.Inbox
-	Outbox   *outbox.Outbox
-	Sources  *source.Registry
-	Graph    *graph.Graph
-	Index    *search.Index
-	Settings func() Settings
-	Zone     func() *time.Location
-	Language func() string
-	Log      *slog.Logger
+	DB         *store.DB
+	Inbox      *inbox.Inbox
+	Outbox     *outbox.Outbox
+	Sources    *source.Registry
+	Graph      *graph.Graph
+	Index      *search.Index
+	Settings   func() Settings
+	Zone       func() *time.Location
+	SureOfTime func() bool
+	Language   func() string
+	Log        *slog.Logger
 }
 
 // Keeper runs erasures and knows who has opted out.
@@ -71,7 +72,7 @@ func (k *Keeper) setOptedOut(userID string, out bool) error {
 			k.optedOut[userID] = out
 		})
 		if out {
-			return tx.Exec("INSERT OR IGNORE INTO opt_outs VALUES (?, ?)", userID, time.Now())
+			return tx.Exec("INSERT OR IGNORE INTO opt_outs VALUES (?, ?)", userID, tx.Now())
 		}
 		return tx.Exec("DELETE FROM opt_outs WHERE user_id = ?", userID)
 	})

@@ -18,9 +18,12 @@ type Settings struct {
 // Tidy has Run apply the retention.
 func (k *Keeper) Tidy() { wait.Wake(k.tidy) }
 
-func daysAgo(days int) time.Time { return time.Now().AddDate(0, 0, -days) }
+func (k *Keeper) daysAgo(days int) time.Time { return k.DB.Now().AddDate(0, 0, -days) }
 
 func (k *Keeper) expire(ctx context.Context) (err error) {
+	if !k.SureOfTime() {
+		return nil
+	}
 	if k.Settings().MessageDays > 0 {
 		err = k.expireMessages(ctx)
 	}
@@ -45,14 +48,14 @@ func (k *Keeper) expireMessages(ctx context.Context) error {
 	}
 }
 
-// expireScope reads the setting for each batch, so that correcting a slip stops the deleting.
+// expireScope asks again for each batch, so that correcting a slip, or doubting the clock, stops the deleting.
 func (k *Keeper) expireScope(ctx context.Context, scope message.Scope) error {
 	for ctx.Err() == nil {
 		days := k.Settings().MessageDays
-		if days == 0 {
+		if days == 0 || !k.SureOfTime() {
 			return nil
 		}
-		if more, err := k.Inbox.Expire(scope, daysAgo(days)); !more || err != nil {
+		if more, err := k.Inbox.Expire(scope, k.daysAgo(days)); !more || err != nil {
 			return err
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"time"
 
 	"kumquat/core/inbox"
 	"kumquat/core/message"
@@ -66,11 +65,11 @@ func (l *Library) consider(ctx context.Context, s sighting) error {
 	}
 	id := idOf(data)
 	return l.DB.Write(func(tx *store.Tx) error {
-		if known, err := tx.Change("UPDATE stickers SET seen = seen + 1, time = ? WHERE id = ?", time.Now(), id); known > 0 || err != nil {
+		if known, err := tx.Change("UPDATE stickers SET seen = seen + 1, time = ? WHERE id = ?", tx.Now(), id); known > 0 || err != nil {
 			return err
 		}
 		// The message may have been recalled during the download.
-		added, err := tx.Change("INSERT INTO stickers SELECT ?, 'candidate', '[]', 1, ?, scope, id FROM messages WHERE id = ?", id, time.Now(), s.line)
+		added, err := tx.Change("INSERT INTO stickers SELECT ?, 'candidate', '[]', 1, ?, scope, id FROM messages WHERE id = ?", id, tx.Now(), s.line)
 		if added == 0 {
 			return err
 		}

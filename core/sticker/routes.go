@@ -118,7 +118,7 @@ func (l *Library) receive(w http.ResponseWriter, req *http.Request) error {
 	}
 	id := idOf(data)
 	err = l.edit(func(tx *store.Tx) error {
-		had, err := store.One[[]string](tx, "INSERT INTO stickers VALUES (?1, ?2, '[]', 0, ?3, '', 0) ON CONFLICT DO UPDATE SET time = ?3 RETURNING tags", id, approved, time.Now())
+		had, err := store.One[[]string](tx, "INSERT INTO stickers VALUES (?1, ?2, '[]', 0, ?3, '', 0) ON CONFLICT DO UPDATE SET time = ?3 RETURNING tags", id, approved, tx.Now())
 		if err = errors.Join(err, tx.Exec("INSERT OR IGNORE INTO sticker_files VALUES (?, ?)", id, data)); err != nil {
 			return err
 		}

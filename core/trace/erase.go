@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"kumquat/core/message"
 	"kumquat/core/source"
@@ -120,7 +119,7 @@ func (r *Recorder) Sweep() error {
 	for err == nil {
 		var last int64
 		last, err = store.One[int64](r.DB, "SELECT coalesce(max(id), 0) FROM (SELECT id, ended FROM traces ORDER BY id LIMIT 200) WHERE id <= ? OR ended < ?",
-			r.cut(newest), time.Now().AddDate(0, 0, -r.Settings().Days))
+			r.cut(newest), r.DB.Now().AddDate(0, 0, -r.Settings().Days))
 		if last == 0 {
 			break
 		}

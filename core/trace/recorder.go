@@ -61,7 +61,7 @@ type Failure struct {
 
 // Begin starts the trace of a run, which is made from whatever the run cites. end stores it, and waits for nothing.
 func (r *Recorder) Begin(ctx context.Context, caller message.Caller, trigger Trigger) (_ context.Context, end func(error)) {
-	t := &run{caller: caller, trigger: trigger, started: time.Now(), withdrawn: r.withdrawnSoFar()}
+	t := &run{caller: caller, trigger: trigger, started: r.DB.Now(), withdrawn: r.withdrawnSoFar()}
 	if r.Settings().Enabled && !r.Inbox.OptedOut(caller.UserID) {
 		ctx, t.read = source.Collect(ctx)
 		ctx = place{run: t}.enter(ctx)
@@ -81,7 +81,7 @@ func (r *Recorder) save(t *run, err error) {
 	if len(steps) == 0 {
 		return
 	}
-	ended, until := time.Now(), time.Time{}
+	ended, until := r.DB.Now(), time.Time{}
 	if len(lines) == 0 && err == nil {
 		until = ended.Add(sendTime)
 	} else if slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == Call }) {

@@ -29,6 +29,7 @@ func (l *Ledger) Record(u llm.Usage) {
 	if u.Purpose == llm.KeyTest && u.Failure != "" {
 		return // a mistyped key costs nothing, and is no failure of the bot's
 	}
+	u.Time = u.Time.Add(time.Until(l.db.Now()).Round(time.Second)) // it comes by the device's clock
 	if l.budget != nil {
 		l.budget.book(u)
 	}
@@ -38,6 +39,11 @@ func (l *Ledger) Record(u llm.Usage) {
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			u.Time, u.Model, u.Purpose, u.Caller.Scope, u.Caller.UserID, u.Input, u.Cached, u.Output, u.Latency.Milliseconds(), u.Failure)
 	})
+}
+
+// Redate brings back the requests that a clock ahead has dated in the future.
+func Redate(tx *store.Tx) error {
+	return tx.Exec("UPDATE usage SET time = ? WHERE time > ?", tx.Now(), tx.Now().Add(time.Minute))
 }
 
 // Since visits the requests made from this time on, which is at most a month ago.

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -129,7 +128,7 @@ func (w *Workspace) keepOld(root folder, name, next string, mode fs.FileMode) (n
 	if err != nil || string(data) == next {
 		return "", err
 	}
-	kept := oldName(name, time.Now())
+	kept := oldName(name, w.now())
 	return "原来的内容留在 " + kept + "。", replace(root, kept, string(data), mode)
 }
 

@@ -16,7 +16,7 @@ import (
 
 func shell(t *testing.T, home, command string, timeout int) string {
 	t.Helper()
-	w := New(filepath.Join(home, "workspace"), []string{home})
+	w := New(filepath.Join(home, "workspace"), []string{home}, time.Now)
 	out, err := w.runShell(t.Context(), &tool.Session{Line: inbox.LineFor(message.Caller{Level: message.Master})}, shellArgs{command, timeout})
 	if err != nil {
 		t.Fatal(err)

@@ -28,13 +28,13 @@ func oldName(name string, at time.Time) string {
 }
 
 // expired goes by the name, so a restore does not renew a copy, and a file that the owner put there stays.
-func expired(name string) bool {
+func (w *Workspace) expired(name string) bool {
 	end := len(name) - oldTagLength
 	if end < len(oldStamp) {
 		return false
 	}
 	at, err := time.ParseInLocation(oldStamp, name[end-len(oldStamp):end], time.Local)
-	return err == nil && time.Since(at) > oldLife
+	return err == nil && w.now().Sub(at) > oldLife
 }
 
 // inside runs f on the whole workspace, if there is one yet.
@@ -69,7 +69,7 @@ func (w *Workspace) prune(root *os.Root, top string) error {
 	defer w.mu.Unlock()
 	var emptied []string
 	err := fs.WalkDir(root.FS(), top, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && expired(name) {
+		if err == nil && entry.Type().IsRegular() && w.expired(name) {
 			emptied, err = append(emptied, path.Dir(name)), root.Remove(name)
 		}
 		return unlessGone(err)

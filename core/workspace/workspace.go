@@ -21,6 +21,7 @@ const (
 type Workspace struct {
 	dir     string
 	private []string
+	now     func() time.Time
 
 	mu      sync.Mutex // held while writing a file
 	scripts int        // running now
@@ -28,8 +29,8 @@ type Workspace struct {
 
 // New makes a Workspace in the absolute path dir, which is created on first use. Programs are
 // kept from the private files and folders even where those lie inside a system folder.
-func New(dir string, private []string) *Workspace {
-	return &Workspace{dir: dir, private: private}
+func New(dir string, private []string, now func() time.Time) *Workspace {
+	return &Workspace{dir: dir, private: private, now: now}
 }
 
 // Tools gives the file and shell tools. Their zero Level means masters only.
