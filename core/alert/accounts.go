@@ -46,6 +46,7 @@ func (a *Alerts) connected(acct account) {
 			return tx.Exec("REPLACE INTO watched_accounts VALUES (?, ?)", acct.Adapter, acct.ID)
 		})
 	}
+	a.Wake() // a notice that cannot be stored may be waiting for it
 	a.accounts[acct] = time.Time{}
 	a.resolve(key{AdapterGone, acct.String()})
 	if a.find(key{LoggedOut, acct.String()}) != nil {
