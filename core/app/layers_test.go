@@ -12,7 +12,7 @@ import (
 
 // layers places every package under core/, lowest first. Imports never point up.
 var layers = []struct{ name, packages string }{
-	{"base", "message store source config api locale when clock logs guard mishap wait resident archive atomicfile spool textfile webpage document"},
+	{"base", "message store source deed config api locale when clock logs guard mishap wait resident archive atomicfile spool textfile webpage document"},
 	{"transport", "inbox outbox prose media adapter adapter/onebot adapter/gscore adapter/playground"},
 	{"engine", "agent subagent tool approval search alias intent script llm usage budget trace"},
 	{"feature", `chat command persona character sticker joining schedule kanban selection toolbox web workspace

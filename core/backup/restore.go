@@ -30,7 +30,7 @@ func (f Folder) Pending() bool { return atomicfile.Exists(f.path(pendingDir)) }
 // Stage verifies a backup and readies it for Apply, changing nothing that the bot uses.
 // The notes say what the owner should know.
 func (f Folder) Stage(ctx context.Context, file string) (notes []locale.Text, err error) {
-	err = f.alone(ctx, func() error {
+	err = f.alone(ctx, func() (err error) {
 		if f.Pending() {
 			return errPending
 		}
@@ -40,6 +40,9 @@ func (f Folder) Stage(ctx context.Context, file string) (notes []locale.Text, er
 		if err := store.Check(ctx, f.Data, f.path(stagingDir, databaseName)); errors.Is(err, store.ErrDamaged) {
 			return broken(databaseName)
 		} else if err != nil {
+			return err
+		}
+		if notes, err = f.takeJournal(file); err != nil {
 			return err
 		}
 		// A config that was caught in the middle of an edit must not cost the owner the data.

@@ -1,11 +1,10 @@
 package budget
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"time"
 
+	"kumquat/core/deed"
 	"kumquat/core/message"
 	"kumquat/core/source"
 	"kumquat/core/store"
@@ -23,11 +22,6 @@ type carried struct {
 	usage.Tokens
 }
 
-func digestOf(account string) string {
-	sum := sha256.Sum256([]byte(account))
-	return hex.EncodeToString(sum[:8])
-}
-
 func (k *Keeper) loadCarried() error {
 	return store.Each(k.DB, func(c carried) { k.carried[c.Digest] = append(k.carried[c.Digest], c) },
 		"SELECT digest, period, until, model, input, cached, output FROM budget_carried WHERE until > ?", k.Now())
@@ -38,7 +32,7 @@ func (k *Keeper) adopt(name string) {
 	if len(k.carried) == 0 {
 		return
 	}
-	digest := digestOf(name)
+	digest := deed.Digest(name)
 	for _, c := range k.carried[digest] {
 		k.account(name).add(c.Period, entry{c.Until, c.Model, c.Tokens})
 	}
@@ -59,7 +53,7 @@ func (k *Keeper) erasePerson(tx *store.Tx, userID string) error {
 	member, private := memberPrefix+userID, string(message.Private(userID))
 	err := tx.Exec("DELETE FROM budget_notices WHERE account IN (?1, ?2) OR audience = ?2", member, private)
 	for _, name := range []string{member, private} {
-		err = errors.Join(err, tx.Exec("DELETE FROM budget_carried WHERE digest = ?", digestOf(name)))
+		err = errors.Join(err, tx.Exec("DELETE FROM budget_carried WHERE digest = ?", deed.Digest(name)))
 		for _, c := range k.spentBy(name) {
 			err = errors.Join(err, tx.Exec("INSERT INTO budget_carried VALUES (?, ?, ?, ?, ?, ?, ?)", c.Digest, c.Period, c.Until, c.Model, c.Input, c.Cached, c.Output))
 		}
@@ -73,7 +67,7 @@ func (k *Keeper) spentBy(name string) (all []carried) {
 	k.adopt(name)
 	for p, entries := range k.account(name).spent {
 		for _, e := range entries {
-			all = append(all, carried{digestOf(name), period(p), e.until, e.model, e.Tokens})
+			all = append(all, carried{deed.Digest(name), period(p), e.until, e.model, e.Tokens})
 		}
 	}
 	return all

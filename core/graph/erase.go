@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"kumquat/core/deed"
 	"kumquat/core/inbox"
 	"kumquat/core/message"
 	"kumquat/core/source"
@@ -75,6 +76,9 @@ func (g *Graph) Forget(tx *store.Tx, scope message.Scope, ids ...int64) error {
 	if err == nil {
 		err = g.unlearn(tx, scope, lines)
 	}
+	if err == nil {
+		err = noteForgotten(tx, deed.FactForgotten, "+scope = ? AND id"+among, scope, ids)
+	}
 	if err != nil {
 		return err
 	}
@@ -83,6 +87,9 @@ func (g *Graph) Forget(tx *store.Tx, scope message.Scope, ids ...int64) error {
 
 // unlearn keeps lines from the extractor, from recall and from the chat's history.
 func (g *Graph) unlearn(tx *store.Tx, scope message.Scope, lines []int64) error {
+	if err := inbox.NoteForgotten(tx, lines); err != nil {
+		return err
+	}
 	return g.Sources.Withdraw(tx, source.Withdrawal{Why: source.Forgotten, Scope: scope, Refs: source.Line.Set(lines...).Without(source.Line.Ref(0))})
 }
 

@@ -105,7 +105,7 @@ func (g *Graph) SetPreferenceActive(tx *store.Tx, scope message.Scope, id int64,
 
 // ForgetPreference deletes a preference.
 func (g *Graph) ForgetPreference(tx *store.Tx, scope message.Scope, id int64) error {
-	return g.dropPreferences(tx, "id = ? AND scope = ?", id, scope)
+	return g.forgetPreferences(tx, "id = ? AND scope = ?", id, scope)
 }
 
 // sound reports whether a preference is what its kind allows, given the line that it came from.

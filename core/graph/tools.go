@@ -180,7 +180,7 @@ func (g *Graph) forgetOwn(tx *store.Tx, s *tool.Session, description string) (in
 			wishes = append(wishes, p.ID)
 		}
 	}
-	if err := g.dropPreferences(tx, "id"+among, wishes); err != nil {
+	if err := g.forgetPreferences(tx, "id"+among, wishes); err != nil {
 		return 0, err
 	}
 	return len(lines) + len(wishes), g.unlearn(tx, s.Scope, append(lines, s.ID))

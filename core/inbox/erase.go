@@ -92,7 +92,7 @@ func (in *Inbox) recall(tx *store.Tx, chat message.Address, externalID string) e
 		return bury(tx, chat, externalID)
 	}
 	tx.After(func() { in.rowless.withdrawn(line) })
-	return in.Erase(tx, line)
+	return in.takeBack(tx, line)
 }
 
 func bury(tx *store.Tx, chat message.Address, externalID string) error {

@@ -11,5 +11,5 @@ func (in *Inbox) EraseSince(tx *store.Tx, line *Line) error {
 	if len(since) == 0 {
 		return err
 	}
-	return in.Erase(tx, since...)
+	return in.takeBack(tx, since...)
 }

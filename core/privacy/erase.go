@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"kumquat/core/deed"
 	"kumquat/core/inbox"
 	"kumquat/core/locale"
 	"kumquat/core/message"
@@ -25,12 +26,17 @@ type erasure struct {
 }
 
 func (k *Keeper) request(e erasure) (id int64, err error) {
-	err = k.DB.WriteSync(func(tx *store.Tx) (err error) {
-		tx.After(func() { wait.Wake(k.wake) })
-		id, err = tx.Insert("INSERT INTO erasures (user_id, scope, upto, tell) SELECT ?, ?, coalesce(max(id), 0), ? FROM messages", e.UserID, e.Scope, e.Tell)
-		return err
-	})
+	defer k.SaveJournal()
+	err = k.DB.WriteSync(func(tx *store.Tx) (err error) { id, err = k.queue(tx, e); return err })
 	return id, err
+}
+
+func (k *Keeper) queue(tx *store.Tx, e erasure) (id int64, err error) {
+	if err := deed.Note(tx, e.deed()); err != nil {
+		return 0, err
+	}
+	tx.After(func() { wait.Wake(k.wake) })
+	return tx.Insert("INSERT INTO erasures (user_id, scope, upto, tell) SELECT ?, ?, coalesce(max(id), 0), ? FROM messages", e.UserID, e.Scope, e.Tell)
 }
 
 // await waits for an erasure, which goes on whether or not anyone does.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"kumquat/core/deed"
 	"kumquat/core/graph"
 	"kumquat/core/inbox"
 	"kumquat/core/outbox"
@@ -28,6 +29,7 @@ type Parts struct {
 	Sources    *source.Registry
 	Graph      *graph.Graph
 	Index      *search.Index
+	Journal    *deed.Journal
 	Settings   func() Settings
 	Zone       func() *time.Location
 	SureOfTime func() bool
@@ -39,7 +41,7 @@ type Parts struct {
 type Keeper struct {
 	Parts
 
-	wake, tidy chan struct{}
+	wake, tidy, noted chan struct{}
 
 	mu       sync.RWMutex
 	optedOut map[string]bool
@@ -51,7 +53,7 @@ type Keeper struct {
 // New loads the opt-outs.
 func New(parts Parts) (*Keeper, error) {
 	k := &Keeper{
-		Parts: parts, wake: make(chan struct{}, 1), tidy: make(chan struct{}, 1), advanced: make(chan struct{}),
+		Parts: parts, wake: make(chan struct{}, 1), tidy: make(chan struct{}, 1), noted: make(chan struct{}, 1), advanced: make(chan struct{}),
 		optedOut: map[string]bool{}, asked: map[string]time.Time{},
 	}
 	return k, store.Each(k.DB, func(id string) { k.optedOut[id] = true }, "SELECT user_id FROM opt_outs")
@@ -65,17 +67,23 @@ func (k *Keeper) OptedOut(userID string) bool {
 }
 
 func (k *Keeper) setOptedOut(userID string, out bool) error {
-	return k.DB.WriteSync(func(tx *store.Tx) error {
-		tx.After(func() {
-			k.mu.Lock()
-			defer k.mu.Unlock()
-			k.optedOut[userID] = out
-		})
-		if out {
-			return tx.Exec("INSERT OR IGNORE INTO opt_outs VALUES (?, ?)", userID, tx.Now())
-		}
-		return tx.Exec("DELETE FROM opt_outs WHERE user_id = ?", userID)
+	defer k.SaveJournal()
+	return k.DB.WriteSync(func(tx *store.Tx) error { return k.choose(tx, userID, out) })
+}
+
+func (k *Keeper) choose(tx *store.Tx, userID string, out bool) error {
+	if err := deed.Note(tx, choiceDeed(userID, out)); err != nil {
+		return err
+	}
+	tx.After(func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.optedOut[userID] = out
 	})
+	if out {
+		return tx.Exec("INSERT OR IGNORE INTO opt_outs VALUES (?, ?)", userID, tx.Now())
+	}
+	return tx.Exec("DELETE FROM opt_outs WHERE user_id = ?", userID)
 }
 
 // Run carries out erasures, those that a kill interrupted first, and retention, until ctx ends.
@@ -99,11 +107,14 @@ func (k *Keeper) Run(ctx context.Context) error {
 	}
 }
 
-// Follower has Run look for the names that have lost their last line.
+// Follower has Run look for the names that have lost their last line, and KeepJournal for new deeds.
 func (k *Keeper) Follower() source.Follower {
 	return source.Follower{Name: "privacy", Follow: func(tx *store.Tx, w source.Withdrawal) error {
 		if len(w.Gone) > 0 {
 			tx.After(func() { wait.Wake(k.wake) })
+		}
+		if w.Why == source.Erased || w.Why == source.Forgotten {
+			tx.After(func() { wait.Wake(k.noted) })
 		}
 		return nil
 	}}
