@@ -1,6 +1,8 @@
 package chat
 
 import (
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,10 +26,9 @@ func (r *record) madeFrom(past []pastTurn, unshown []Piece) source.Set {
 	if len(r.Asked) > 0 {
 		asker, asked = r.Asked[0].By, strings.TrimPrefix(asked, r.Asked[0].Lead)
 	}
-	shown := slices.Concat(sightings(words, found, r.added()), sightings(words, found, unshown), sightings(words, overheard, r.Talk))
+	shown := sight(sight(nil, words, found, r.added(), unshown), words, overheard, r.Talk)
 	for _, t := range past {
-		shown = append(shown, sightings(words, earlier, t.pieces())...)
-		shown = append(shown, sightings(words, earlier, t.results())...)
+		shown = sight(shown, words, earlier, t.Talk, t.Asked, t.added(), t.results())
 	}
 	named := discount(words, shown, asked+"\n"+written)
 	var drawnOn []Piece
@@ -56,10 +57,13 @@ type sighting struct {
 	shared []string
 }
 
-func sightings(words *source.Words, when occasion, pieces []Piece) (all []sighting) {
-	for _, p := range pieces {
-		if shared := words.In(p.Text); len(shared) > 0 || when != earlier {
-			all = append(all, sighting{p, when, shared})
+// sight appends the pieces. Earlier ones matter only if they share a word.
+func sight(all []sighting, words *source.Words, when occasion, lists ...[]Piece) []sighting {
+	for _, pieces := range lists {
+		for _, p := range pieces {
+			if shared := words.In(p.Text); len(shared) > 0 || when != earlier {
+				all = append(all, sighting{p, when, shared})
+			}
 		}
 	}
 	return all
@@ -90,15 +94,21 @@ func discount(words *source.Words, shown []sighting, text string) (named map[[2]
 // inherited gives what earlier answers drew on, if this one repeats them. Words that
 // the model has used with no source but itself are its manner of speaking, and do not count.
 func inherited(words *source.Words, past []pastTurn) (from source.Set) {
-	borrowed := make([]source.Set, len(past))
-	for i, t := range past {
-		if borrowed[i] = t.From.Without(sourcesOf(t.Asked...)...); len(borrowed[i]) == 0 {
-			words.Drop(words.In(t.written())...)
+	var repeated []sighting
+	for i := range past {
+		shared := words.In(past[i].written())
+		if len(shared) == 0 {
+			continue
+		}
+		if borrowed := past[i].From.Without(sourcesOf(past[i].Asked...)...); len(borrowed) > 0 {
+			repeated = append(repeated, sighting{Piece: Piece{From: borrowed}, shared: shared})
+		} else {
+			words.Drop(shared...)
 		}
 	}
-	for i, t := range past {
-		if len(borrowed[i]) > 0 && words.Repeats(t.written()) {
-			from = from.With(borrowed[i]...)
+	for _, s := range repeated {
+		if words.Weight(s.shared) >= source.Repeat {
+			from = from.With(s.From...)
 		}
 	}
 	return from
@@ -112,7 +122,11 @@ func (r *record) written() string {
 			texts = append(texts, step.Text)
 		}
 		for _, call := range step.Calls {
-			texts = append(texts, call.Arguments)
+			var arguments map[string]any
+			_ = json.Unmarshal([]byte(call.Arguments), &arguments) // always one object
+			for _, value := range arguments {
+				texts = append(texts, fmt.Sprint(value))
+			}
 		}
 	}
 	return strings.Join(texts, "\n")

@@ -25,19 +25,12 @@ type Turn struct {
 	Question string        // all of the turn's questions, as typed
 
 	shown   *view
-	keyed   func() map[source.Ref]string
 	added   []section
 	unshown []Piece
 }
 
 // Depth is the number of turns in the history that the model sees.
 func (t *Turn) Depth() int { return len(t.shown.history.turns) }
-
-// Has reports whether a piece with this key is in the history or the recent talk.
-func (t *Turn) Has(key source.Ref) bool {
-	_, has := t.keyed()[key]
-	return has
-}
 
 // Says reports whether a line of the conversation that the model sees already has this text.
 func (t *Turn) Says(text string) bool {
@@ -67,7 +60,7 @@ func (t *Turn) ShowUnder(heading string, pieces ...Piece) {
 	for _, p := range pieces {
 		switch {
 		case p.empty():
-		case p.Key != "" && t.keyed()[p.Key] == p.Text:
+		case p.Key != "" && t.shown.latest(p.Key) == p.Text:
 			t.Note(p)
 		default:
 			s.Pieces = append(s.Pieces, p)
@@ -81,7 +74,7 @@ func (t *Turn) ShowUnder(heading string, pieces ...Piece) {
 // ShowState is Show for something that changes, such as a mood. When it has no text,
 // and the history still tells of it, ended is shown instead.
 func (t *Turn) ShowState(state Piece, ended string) {
-	if state.Text == "" && t.Has(state.Key) {
+	if state.Text == "" && t.shown.latest(state.Key) != "" {
 		state.Text = ended
 	}
 	t.Show(state)
@@ -90,29 +83,24 @@ func (t *Turn) ShowState(state Piece, ended string) {
 // Note says that a piece which the model sees anyway bears on this question, so that the answer may be made from it.
 func (t *Turn) Note(p Piece) { t.unshown = append(t.unshown, p) }
 
-// keyed gives the newest text of each piece that has a key.
-func (v *view) keyed() map[source.Ref]string {
-	texts := map[source.Ref]string{}
-	note := func(r *record) {
-		for _, p := range r.pieces() {
-			if p.Key != "" {
-				texts[p.Key] = p.Text
+// latest gives the text that the history last showed under a key, or "".
+func (v *view) latest(key source.Ref) string {
+	for i := len(v.history.turns) - 1; i >= 0; i-- {
+		for _, s := range v.history.turns[i].Added {
+			if at := slices.IndexFunc(s.Pieces, func(p Piece) bool { return p.Key == key }); at >= 0 {
+				return s.Pieces[at].Text
 			}
 		}
 	}
-	for i := range v.history.turns {
-		note(&v.history.turns[i].record)
-	}
-	note(&v.turn)
-	return texts
+	return ""
 }
 
 // addBlocks adds the blocks' pieces in their order. One that fails never stops the reply.
 func (c *Chat) addBlocks(ctx context.Context, shown *view, session *tool.Session) {
-	turns, keyed := make([]Turn, len(c.Blocks)), sync.OnceValue(shown.keyed)
+	turns := make([]Turn, len(c.Blocks))
 	var wg sync.WaitGroup
 	for i, block := range c.Blocks {
-		turns[i] = Turn{Session: session, Question: shown.said, shown: shown, keyed: keyed}
+		turns[i] = Turn{Session: session, Question: shown.said, shown: shown}
 		wg.Go(func() {
 			defer func() {
 				if r := recover(); r != nil {

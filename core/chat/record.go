@@ -208,7 +208,8 @@ func revised(pieces []Piece, change func(Piece) Piece) (kept []Piece) {
 // age takes out the pieces that may be seen by no more than this many turns, and reports whether there were any.
 func (r *record) age(turns int) bool {
 	over := func(p Piece) bool { return p.Turns > 0 && p.Turns <= turns || p.From.Has(source.Fleeting) }
-	if !slices.ContainsFunc(r.pieces(), over) {
+	if !slices.ContainsFunc(r.Talk, over) && !slices.ContainsFunc(r.Asked, over) &&
+		!slices.ContainsFunc(r.Added, func(s section) bool { return slices.ContainsFunc(s.Pieces, over) }) {
 		return false
 	}
 	r.revise(func(p Piece) Piece {

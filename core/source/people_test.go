@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	qq "kumquat/core/adapter/onebot/onebottest"
 	. "kumquat/core/app/apptest"
+	"kumquat/core/llm/llmtest"
 	"kumquat/core/privacy"
 	"kumquat/core/source"
 	"kumquat/core/store"
@@ -63,6 +65,15 @@ func TestAMannerOfSpeakingTiesNoAnswersTogether(t *testing.T) {
 	b.erase(Alice)
 	b.storesNone(address)
 	b.logs("本小姐驾到，早", "本小姐驾到，企鹅")
+}
+
+func TestCallingTheSameToolTiesNoAnswersTogether(t *testing.T) {
+	b := start(t)
+	b.say(Alice, "我住在青石巷")
+	b.ask(Bob, "提醒我去她家", calls("add_once_task", `{"task_name":"串门","task_content":"去青石巷","trigger_time":"1h"}`), says("到点叫你"))
+	b.ask(carol, "也提醒我", calls("add_once_task", `{"task_name":"浇花","task_content":"浇花","trigger_time":"2h"}`), says("花渴不着"))
+	b.erase(Alice)
+	b.logs("花渴不着")
 }
 
 func (b bot) tracesWithTexts(scope string) int {
@@ -165,5 +176,58 @@ func TestOtherWithdrawalsReachWhatRecordedNoSources(t *testing.T) {
 	b.NeverSees("5550123")
 	if got := b.Use(group, Bob, "search_chat_history", `{"query":"花店"}`); !strings.Contains(got, "在花店上班"+source.OutdatedMark) {
 		t.Errorf("the outdated line reads %q", got)
+	}
+}
+
+func TestErasingSomeoneLeavesAnothersWaitingReminder(t *testing.T) {
+	b := start(t)
+	b.Use(group, Bob, "add_once_task", `{"task_name":"电话","task_content":"给阿花打电话","trigger_time":"in 1 second"}`)
+	release := make(chan struct{})
+	b.Model.ScriptFor("chat", says("好"), llmtest.After(release, says("该给阿花打电话了")))
+	b.ask(Alice, "你好")
+	mute := func(kind string, seconds int) {
+		b.QQ.Notice("group_ban", qq.Object{"group_id": group, "user_id": Self, "sub_type": kind, "duration": seconds})
+	}
+	mute("ban", 600)
+	b.say(carol, "禁言了")
+	close(release)
+	b.Eventually("the reminder waits", func() bool { return b.stored("该给阿花") != nil })
+	b.erase(Alice)
+	mute("lift_ban", 0)
+	if got := b.QQ.Next().Text; !strings.Contains(got, "该给阿花打电话了") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatACommandAnsweredGoesWithThePerson(t *testing.T) {
+	b := start(t)
+	b.ask(Alice, "记一下", calls("remember_fact", `{"fact":"我住在青石巷"}`), says("好"))
+	b.Ask(group, Alice, "/我的数据")
+	b.Ask(group, Bob, "/我的数据")
+	b.logs(address)
+	b.erase(Alice)
+	b.storesNone(address)
+	b.logs("没有保存你的消息")
+}
+
+func TestRepliesToSomeoneWhoOptedOutAreNotStored(t *testing.T) {
+	b := start(t)
+	b.Ask(group, Alice, "/不要记录我")
+	for _, chat := range []string{group, ""} {
+		b.Model.ScriptFor("chat", calls("send_message_by_ai", `{"text":"先说青石巷"}`), calls("get_current_date", "{}"), says("再说梧桐路"))
+		if got := b.Ask(chat, Alice, "我住哪").Text + b.QQ.Next().Text + b.Ask(chat, Alice, "/我的数据").Text; !strings.Contains(got, "先说青石巷再说梧桐路") {
+			t.Errorf("she was told %q", got)
+		}
+	}
+	b.storesNone(address, "梧桐路", "我住哪", "你的新消息不会保存")
+}
+
+func TestTheConfirmationNamesAllThatGoes(t *testing.T) {
+	b := start(t)
+	got := b.Ask(group, Alice, "/删除我的数据").Text
+	for _, kind := range []string{"消息", "回复", "事实", "偏好", "提醒", "长任务", "审批", "好感度", "笔记", "数据", "文件", "排队"} {
+		if !strings.Contains(got, kind) {
+			t.Errorf("%q leaves out %s", got, kind)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"kumquat/core/message"
@@ -47,13 +48,14 @@ func (r *Registry) Withdraw(tx *store.Tx, w Withdrawal) error {
 
 // Erase is Withdraw for a person or a chat, which takes many transactions. After a kill it can be run again.
 func (r *Registry) Erase(ctx context.Context, db *store.DB, w Withdrawal) error {
-	if err := r.each(func(f Follower) error {
+	// The log was registered first and goes last, when its lines have the fewest copies left to look through.
+	for _, f := range slices.Backward(r.followers) {
 		if f.Prepare == nil {
-			return nil
+			continue
 		}
-		return f.Prepare(ctx, w)
-	}); err != nil {
-		return err
+		if err := f.Prepare(ctx, w); err != nil {
+			return fmt.Errorf("%s: %w", f.Name, err)
+		}
 	}
 	if err := db.WriteStep(func(tx *store.Tx) error { return r.Withdraw(tx, w) }); err != nil {
 		return err

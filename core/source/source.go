@@ -127,9 +127,6 @@ func (s Set) Quotable() Set {
 	})
 }
 
-// People gives the ids of the people in the Set.
-func (s Set) People() []string { return s.names(person) }
-
 func (s Set) names(k Kind) (names []string) {
 	for _, r := range s {
 		if kind, name := r.split(); kind == k {

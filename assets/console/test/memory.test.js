@@ -141,6 +141,18 @@ describe.skipIf(noBrowser)("memory", () => {
     await ui.shots("memory-preferences");
   });
 
+  test("says that clearing a chat takes its reminders", async () => {
+    const task = { task_name: "喝水", task_content: "喝水", repeat: "每2小时" };
+    const body = JSON.stringify({ name: "add_interval_task", arguments: task });
+    const post = { method: "POST", headers: { "X-Kumquat": "1", "Content-Type": "application/json" }, body };
+    await ui.page.evaluate((init) => fetch("api/tools/call", init), post);
+    await ui.open("#/memory/manage");
+    await ui.field("Chat").selectOption((await get("chats")).items[0].id);
+    await ui.press("Clear…");
+    await ui.see("live reminders: 1");
+    await ui.press("Cancel");
+  });
+
   test("keeps a second log whose ids start again, and says what a corrected one replaced", async () => {
     await ui.open("#/memory");
     await upload([line("a", "路人", "第二年的事", "06-01", "group:2")], false);

@@ -131,7 +131,7 @@ function Bubble({
         <p class="bubble">
           {isBareCall(line)
             ? t("（叫了机器人，内容没有保存）", "(Called the bot; the text was not kept)")
-            : line.text || "@"}
+            : line.text || (line.bot ? t("（这条回复没有保存）", "(This reply was not kept)") : "@")}
         </p>
         {why && <p class="why">{why}</p>}
         {line.trace && (line.bot || line.outcome !== "answered") && (

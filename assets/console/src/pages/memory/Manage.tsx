@@ -75,8 +75,8 @@ export function Manage({ scope, onErased }: InChat & { onErased: () => unknown }
       <Card
         title={t("清空这个会话的记忆", "Clear this chat's memory")}
         help={t(
-          "先列出会删掉多少，确认后才删除。",
-          "It first counts what would go, and deletes only when you confirm.",
+          "连同这个会话的提醒和长任务。先列出会删掉什么，确认后才删除。",
+          "Its reminders and long tasks go too. It first lists what would go, and deletes only when you confirm.",
         )}
         actions={
           <Button kind="danger" onClick={() => clearChat(scope).then(onErased)}>

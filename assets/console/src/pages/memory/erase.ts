@@ -8,6 +8,16 @@ function tally(counts: Counts): string {
     facts: t("事实", "facts"),
     entities: t("人和事物", "people and things"),
     preferences: t("偏好", "preferences"),
+    reminders: t("还在进行的提醒和定时任务", "live reminders"),
+    tasks: t("长任务和它们的成果", "long tasks with their results"),
+    approvals: t("审批", "approvals"),
+    favor: t("好感度", "favor scores"),
+    notes: t("角色笔记", "persona notes"),
+    switches: t("角色切换", "persona switches"),
+    saved: t("保存的数据", "saved entries"),
+    queued: t("排队位置", "places in a queue"),
+    stickers: t("候选表情", "sticker candidates"),
+    traces: t("回复经过", "traces"),
     files: t("工作区文件", "workspace files"),
   };
   const kinds = [...new Set([...Object.keys(names), ...Object.keys(counts)])].filter((kind) => counts[kind]);
