@@ -3,7 +3,6 @@ package backup
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"kumquat/core/atomicfile"
@@ -17,11 +16,7 @@ func (f Folder) Journal() string { return f.path(backupsDir, deed.JournalName) }
 // takeJournal adds the journal that lies beside a backup from elsewhere to this machine's. Without either, the owner is told.
 func (f Folder) takeJournal(file string) ([]locale.Text, error) {
 	if beside := filepath.Join(filepath.Dir(file), deed.JournalName); beside != f.Journal() {
-		lines, err := os.ReadFile(beside)
-		if err == nil {
-			err = deed.Append(f.Journal(), append([]byte("\n"), lines...)) // the last line may be torn
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
+		if err := deed.Join(f.Journal(), beside); !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}

@@ -14,7 +14,10 @@ import (
 	"kumquat/core/store"
 )
 
-const carol, dave = "70003", "70004"
+const (
+	carol, dave = "70003", "70004"
+	journal     = "backups/" + deed.JournalName
+)
 
 func withdraw(b *Bot, group, id string) {
 	b.QQ.Notice("group_recall", qq.Object{"group_id": group, "message_id": id})
@@ -78,8 +81,8 @@ func staysTakenBack(t *testing.T, b *Bot) {
 	b.Ask("1", carol, "这句不该存")
 	b.NeverSees("青石巷", "银行卡号", "钥匙")
 	shows(t, b, "messages?scope=group:1", false, "这句不该存")
-	if journal := homeAt(t, b.Dir).read("backups/" + deed.JournalName); strings.Contains(journal, `"`+Alice) || strings.Contains(journal, `"`+dave) {
-		t.Errorf("the journal names people who are not opted out: %s", journal)
+	if lines := homeAt(t, b.Dir).read(journal); strings.Contains(lines, `"`+Alice+`"`) || strings.Contains(lines, `"`+dave+`"`) {
+		t.Errorf("the journal names people who are not opted out: %s", lines)
 	}
 }
 
@@ -93,7 +96,11 @@ func TestARestoreUndoesNoErasureOrOptOut(t *testing.T) {
 		"with the journal deleted while it ran": func(b *Bot) { must(t, os.Remove(homeAt(t, b.Dir).Journal())) },
 		"with the journal torn": func(b *Bot) {
 			b.Stop()
-			must(t, deed.Append(homeAt(t, b.Dir).Journal(), []byte("{\"kind\":\"li\x00\x00")))
+			b.Write("data/"+journal, homeAt(t, b.Dir).read(journal)+"{\"kind\":\"li\x00\x00\x00")
+		},
+		"with the journal saved by Notepad": func(b *Bot) {
+			b.Stop()
+			b.Write("data/"+journal, "\ufeff"+strings.ReplaceAll(homeAt(t, b.Dir).read(journal), "\n", "\r\n"))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -157,10 +164,19 @@ func TestAnOptOutFromBeforeTheJournalOutlivesARestore(t *testing.T) {
 	shows(t, b, "privacy/opt-outs", true, carol)
 }
 
-func TestAnUnreadableJournalIsToldAndLeftAlone(t *testing.T) {
+func TestAnAlteredJournalIsToldAndLeftAlone(t *testing.T) {
 	b := Start(t)
+	h := homeAt(t, b.Dir)
 	b.Ask("", Master, "早")
-	b.Write("data/backups/"+deed.JournalName+"/in its place", "")
-	b.Restart()
-	basetest.Holds(t, b.QQ.Next().Text, "没能核对删除记录")
+	file := h.backUp()
+	b.Ask("1", carol, "/不要记录我")
+	b.Stop()
+	altered := h.read(journal) + `{"kind":"person","subject":"00","serial":"5"}`
+	h.write(journal, altered)
+	restoreInto(t, b, file)
+	basetest.Holds(t, b.QQ.Next().Text, "没能核对删除记录", "第 2 行")
+	shows(t, b, "privacy/opt-outs", true, carol)
+	if b.Stop(); h.read(journal) != altered {
+		t.Errorf("the journal became %s", h.read(journal))
+	}
 }

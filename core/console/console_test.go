@@ -98,6 +98,16 @@ func (s *site) expect(status int, text, route, body string, headers ...string) *
 	return w
 }
 
+func TestHealthFailsWhileTheDiskIsFull(t *testing.T) {
+	s := newSite(t)
+	free := storetest.Fill(t, s.options.DB)
+	<-s.options.DB.TroubleChanged()
+	s.expect(503, "the disk is full", "GET /healthz", "")
+	free()
+	<-s.options.DB.TroubleChanged()
+	s.expect(200, "ok", "GET /healthz", "")
+}
+
 func TestAPIToken(t *testing.T) {
 	s := newSite(t)
 	s.expect(200, "ok", "GET /healthz", "")

@@ -9,11 +9,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 
 	"kumquat/core/atomicfile"
+	"kumquat/core/locale"
 	"kumquat/core/store"
+	"kumquat/core/textfile"
 )
 
 // JournalName is the journal's name in the backups folder, which no restore changes.
@@ -56,37 +59,51 @@ func (j *Journal) Merge(redo func([]Deed) error) error {
 // inStepUpTo gives the newest serial if the file is the table's copy, and else 0. It spares an ordinary start the parsing of every line.
 func (j *Journal) inStepUpTo(content []byte) (int64, error) {
 	table, err := store.One[struct{ Count, Newest int64 }](j.db, "SELECT count(*), coalesce(max(serial), 0) FROM deeds")
-	last := parse(content[bytes.LastIndexByte(bytes.TrimSpace(content), '\n')+1:])
+	last, _ := parse(content[bytes.LastIndexByte(bytes.TrimSpace(content), '\n')+1:])
 	if table.Newest != last.Serial || table.Count != int64(bytes.Count(content, []byte("\n"))) {
 		return 0, err
 	}
 	return table.Newest, err
 }
 
-// parse gives no Serial for a line that a power cut has torn. The table then has it.
-func parse(line []byte) (d Deed) {
-	if json.Unmarshal(line, &d) != nil {
-		return Deed{}
+// parse gives no Serial for a blank line or one that a power cut has torn. The table has that one.
+func parse(line []byte) (d Deed, ok bool) {
+	line = bytes.TrimSpace(line)
+	if err := json.Unmarshal(line, &d); err != nil {
+		return Deed{}, len(line) == 0 || line[0] == '{' && !bytes.Contains(line, []byte("}"))
 	}
-	return d
+	return d, d.Serial > 0
+}
+
+// decode first drops the zeros that a power cut can leave in a file.
+func decode(content []byte) ([]byte, error) {
+	text, err := textfile.Decode(regexp.MustCompile("\x00{2,}").ReplaceAll(content, nil))
+	return []byte(text), err
 }
 
 func (j *Journal) redoMissing(content []byte, redo func([]Deed) error) error {
+	text, err := decode(content)
+	if err != nil {
+		return err
+	}
+	var altered error // the other lines still count
 	missing := map[Key]Deed{}
-	for line := range bytes.Lines(content) {
-		if d := parse(line); d.Serial > missing[d.Key].Serial {
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if d, ok := parse(line); !ok && altered == nil {
+			altered = locale.Errorf("第 %d 行被改动过，请改回或删掉这一行", "line %d was altered: mend or delete it", i+1)
+		} else if d.Serial > missing[d.Key].Serial {
 			missing[d.Key] = d
 		}
 	}
-	err := store.Each(j.db, func(d Deed) {
+	err = store.Each(j.db, func(d Deed) {
 		if d.Serial >= missing[d.Key].Serial {
 			delete(missing, d.Key)
 		}
 	}, selectDeeds)
-	if err != nil || len(missing) == 0 {
-		return err
+	if err == nil && len(missing) > 0 {
+		err = redo(slices.SortedFunc(maps.Values(missing), func(a, b Deed) int { return cmp.Compare(a.Serial, b.Serial) }))
 	}
-	return redo(slices.SortedFunc(maps.Values(missing), func(a, b Deed) int { return cmp.Compare(a.Serial, b.Serial) }))
+	return cmp.Or(err, altered)
 }
 
 // Save adds the new deeds to the file, or writes it whole if it is gone or out of step.
@@ -119,7 +136,7 @@ func (j *Journal) Save() error {
 
 func (j *Journal) write(lines []byte, whole bool) error {
 	if !whole {
-		return Append(j.path, lines)
+		return appendTo(j.path, lines)
 	}
 	if err := os.MkdirAll(filepath.Dir(j.path), 0o700); err != nil {
 		return err
@@ -127,8 +144,20 @@ func (j *Journal) write(lines []byte, whole bool) error {
 	return atomicfile.Write(j.path, lines, 0o600)
 }
 
-// Append adds lines to the journal at path. The next Merge takes up any that are new.
-func Append(path string, lines []byte) error {
+// Join adds another machine's journal to the one at path, whose next Merge takes up what is new.
+func Join(path, other string) error {
+	content, err := os.ReadFile(other)
+	if err != nil {
+		return err
+	}
+	lines, err := decode(content)
+	if err != nil {
+		return locale.Errorf("%s：%v", "%s: %v", other, err)
+	}
+	return appendTo(path, append([]byte("\n"), lines...)) // the last line may be torn
+}
+
+func appendTo(path string, lines []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

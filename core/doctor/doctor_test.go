@@ -69,6 +69,14 @@ func TestAStoppedBotIsLeftAsItIs(t *testing.T) {
 	examine(t, b.Dir, true, "✗ 配置", "✗ 数据库", "mend the config first")
 }
 
+func TestALostDatabase(t *testing.T) {
+	b := Start(t)
+	b.Call("POST /api/backups", nil, nil)
+	b.Stop()
+	_ = os.Remove(filepath.Join(b.Dir, "data", "kumquat.db"))
+	examine(t, b.Dir, true, "✗ 数据库", "kumquat restore")
+}
+
 func TestAnEmptyFolderStaysEmpty(t *testing.T) {
 	dir := t.TempDir()
 	examine(t, dir, true, "run kumquat once", "does not exist yet")

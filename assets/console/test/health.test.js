@@ -8,16 +8,6 @@ describe.skipIf(noBrowser)("health and logs", () => {
   const ui = useConsole(configured);
   const pushes = [];
   let address;
-  const set = (path, value) =>
-    ui.page.evaluate(
-      (body) =>
-        fetch("api/settings", {
-          method: "PATCH",
-          headers: { "X-Kumquat": "1", "Content-Type": "application/json" },
-          body,
-        }).then((answer) => answer.status),
-      JSON.stringify({ changes: [{ path, value }] }),
-    );
 
   beforeAll(async () => {
     const server = createServer(async (request, response) => {
@@ -43,7 +33,7 @@ describe.skipIf(noBrowser)("health and logs", () => {
   });
 
   test("shows an incident on the overview, in a check-up, and afterwards in the history", async () => {
-    expect(await set(["alerts", "low_disk_mib"], 2_000_000_000)).toBe(200);
+    expect(await ui.set(["alerts", "low_disk_mib"], 2_000_000_000)).toBe(200);
     await ui.open("#/");
     await ui.see("Disk nearly full");
     await ui.open("#/health");
@@ -65,7 +55,7 @@ describe.skipIf(noBrowser)("health and logs", () => {
     await ui.shots("logs");
     await ui.field("Search the log").fill("KIND=disk_full");
     await expect.poll(() => ui.page.locator(".log-lines li").count()).toBe(1);
-    await set(["alerts", "low_disk_mib"], 1_900_000_000);
+    await ui.set(["alerts", "low_disk_mib"], 1_900_000_000);
     await expect.poll(() => ui.page.locator(".log-lines li").count()).toBe(2);
     await ui.field("Level").selectOption("error");
     await ui.see("No line matches");

@@ -98,6 +98,11 @@ describe.skipIf(noBrowser)("a first run", () => {
     await ui.press("Finish");
     await ui.see("All is well");
     await ui.shots("overview");
+    await ui.set(["alerts", "low_disk_mib"], 2_000_000_000);
+    await ui.see("Disk nearly full");
+    expect(await ui.page.getByText("All is well").count()).toBe(0);
+    await ui.shots("overview-incident");
+    await ui.set(["alerts", "low_disk_mib"], 0);
     napcat.heartbeat(false);
     await ui.see("QQ 20002 is logged out");
     await ui.page.getByRole("link", { name: "Fix it" }).click();

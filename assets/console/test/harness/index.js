@@ -37,6 +37,17 @@ export function useConsole(settings = () => "") {
     see: (text) => ui.page.getByText(text).filter({ visible: true }).first().waitFor(),
     problem: () => ui.page.getByRole("alert").innerText(),
     shots: (name) => screenshots(ui.page, name),
+    /** Changes a setting behind the page's back, and gives the status. */
+    set: (path, value) =>
+      ui.page.evaluate(
+        (body) =>
+          fetch("api/settings", {
+            method: "PATCH",
+            headers: { "X-Kumquat": "1", "Content-Type": "application/json" },
+            body,
+          }).then((answer) => answer.status),
+        JSON.stringify({ changes: [{ path, value }] }),
+      ),
     async typeNewPassword(first, second = first) {
       await ui.field("New password").fill(first);
       await ui.field("Type it again").fill(second);
