@@ -55,7 +55,7 @@ END;
 -- As far as the log can tell, a reply was made from its asker's last question before it, and a question's answer is the next reply to them.
 INSERT OR IGNORE INTO line_sources
 SELECT 'line:' || question, id FROM (SELECT r.id, (SELECT q.id FROM messages q INDEXED BY messages_by_person
-		WHERE iif(q.bot, q.asker, q.user_id) = r.asker AND q.id < r.id AND q.scope = r.scope AND q.outcome = 'answered' ORDER BY q.id DESC LIMIT 1) AS question
+		WHERE iif(q.bot, q.asker, q.user_id) = +r.asker AND q.id < r.id AND q.scope = r.scope AND q.outcome = 'answered' ORDER BY q.id DESC LIMIT 1) AS question
 	FROM messages r WHERE r.outcome = 'reply' AND r.asker != '')
 WHERE question NOT NULL;
 INSERT OR IGNORE INTO line_sources
