@@ -21,6 +21,9 @@ type lossKind struct {
 	reminder bool
 }
 
+// lateCalls is the kind of the answers that were never written.
+var lateCalls lossKind
+
 // losses are the messages of one kind that the masters have yet to hear of.
 type losses struct {
 	count         int
@@ -34,15 +37,32 @@ func (a *Alerts) Undelivered(e outbox.Ending) {
 	if e.Cause == nil || e.Outcome == string(inbox.Notice) && !e.Scope.IsGroup() && slices.Contains(a.Masters(), e.Scope.ID()) {
 		return // a note about a lost note would be lost too
 	}
+	a.lose(lossKind{e.Fate, e.Insist}, e.Scope, e.Cause)
+}
+
+// Late counts a call that was too old to answer. It never waits.
+func (a *Alerts) Late(chat message.Scope) { a.lose(lateCalls, chat, nil) }
+
+// NotLate takes back so many of those, unless they have been told.
+func (a *Alerts) NotLate(count int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	kind := lossKind{e.Fate, e.Insist}
+	l := a.lost[lateCalls]
+	if l.count -= count; l.count <= 0 {
+		l = losses{toldAt: l.toldAt}
+	}
+	a.lost[lateCalls] = l
+}
+
+func (a *Alerts) lose(kind lossKind, chat message.Scope, cause error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	l := a.lost[kind]
 	if l.count++; l.count == 1 {
 		l.since = time.Now()
 	}
-	if l.cause = e.Cause; len(l.chats) <= namedChats && !slices.Contains(l.chats, e.Scope) {
-		l.chats = append(l.chats, e.Scope)
+	if l.cause = cause; len(l.chats) <= namedChats && !slices.Contains(l.chats, chat) {
+		l.chats = append(l.chats, chat)
 	}
 	a.lost[kind] = l
 }
@@ -76,6 +96,10 @@ func (l losses) explain(kind lossKind) error {
 	}
 	where := locale.Text{Zh: strings.Join(zh, "、"), En: strings.Join(en, ", ")}
 	switch kind.fate {
+	case lateCalls.fate:
+		return locale.Errorf("有 %d 条提问或命令没有回答（%s）：按这台设备的时间，它们是 5 分钟以前发的，多半是当时金桔或 QQ 客户端不在线。内容见控制台的对话页。",
+			"%d question(s) or command(s) got no answer (%s): by this device's clock they were over 5 minutes old, most likely since Kumquat or the QQ client was away. The Conversations page shows them.",
+			l.count, where)
 	case outbox.Refused:
 		return locale.Errorf("有 %d 条%s没能发出（%s）：%s\n请检查机器人是否还在群里或好友里，账号是否被风控。",
 			"%d %s could not be sent (%s): %s\nCheck that the bot is still in the group, or a friend, and that its account is not restricted.",

@@ -6,8 +6,10 @@ import (
 	"testing"
 	"time"
 
+	qq "kumquat/core/adapter/onebot/onebottest"
 	. "kumquat/core/app/apptest"
 	"kumquat/core/basetest"
+	"kumquat/core/llm/llmtest"
 	"kumquat/core/store"
 )
 
@@ -82,11 +84,13 @@ func TestAClockDaysAheadDeletesNothingAndStallsNoBudget(t *testing.T) {
 	b.Ask("", Master, "这句话要留着")
 	b.Stop()
 	b.DeviceOff.Store(int64(90 * day))
+	b.Handlers = map[string]qq.Handler{"get_msg": func(qq.Sent) (any, error) { return nil, qq.ErrNoAnswer }}
 	b.Restart()
 	b.Set("retention.fact_days", 30)
 	basetest.Must(t, b.Housekeep())
 
 	// A question with no stamp is answered under the wrong date, and the answer's stamp shows it.
+	b.QQ.Next() // the bot's word to itself, whose stamp never comes
 	b.QQ.SetSkew(0)
 	b.QQ.Send(map[string]any{"post_type": "message", "message_type": "private", "user_id": Alice, "message_id": 1, "message": "在吗"})
 	hears(b, "设备的时间不对\n这台设备的时间是 "+time.Now().Add(90*day).In(shanghai).Format("2006-01-"))
@@ -115,4 +119,61 @@ func TestRetentionWaitsUntilTheDeviceAndQQAgree(t *testing.T) {
 	b.DeviceOff.Store(int64(90 * day))
 	basetest.Must(t, b.Housekeep())
 	b.Eventually("the old line has gone", func() bool { return !strings.Contains(fmt.Sprint(b.Log("user_global:"+Master)), "很久以前") })
+}
+
+func TestABootDaysAheadAsksQQTheTimeAndAnswersTheFirstQuestion(t *testing.T) {
+	b := Start(t)
+	b.Set("alerts.chat", false)
+	b.Use("", Alice, "add_once_task", `{"task_name":"水","task_content":"该喝水了","trigger_time":"2小时后"}`)
+	b.Stop()
+	b.DeviceOff.Store(int64(3 * day))
+	looked := make(chan struct{})
+	b.Handlers = map[string]qq.Handler{"get_msg": func(qq.Sent) (any, error) {
+		<-looked
+		return qq.Object{"time": time.Now().Unix()}, nil
+	}}
+	b.Restart()
+	if probe := b.QQ.Next(); probe.User != Self {
+		t.Fatalf("it sent %+v", probe)
+	}
+	b.QQ.Message(qq.Message{User: Bob, Time: time.Now().Add(-time.Hour), Segments: []qq.Segment{qq.Text("真的晚了")}})
+	b.QQ.Mention("1", Alice, "现在几点")
+	b.Await("group:1", "现在几点", "expired")
+	close(looked)
+	b.Await("group:1", "现在几点", "answered")
+	b.Sees(time.Now().In(shanghai).Format("[2006-01-"))
+	b.Await("user_global:"+Bob, "真的晚了", "expired")
+	if got := b.QQ.Next(); got.Group != "1" {
+		t.Errorf("it sent %+v", got)
+	}
+	b.Set("alerts.grace_seconds", 1)
+	b.Eventually("the owner is told of the one that was late", func() bool {
+		_, answer := b.Request("GET /api/alerts", nil)
+		return strings.Contains(string(answer), "有 1 条提问")
+	})
+	b.QQ.Quiet(50 * time.Millisecond)
+}
+
+// A first run has no earlier time to doubt by.
+func TestTheNoteOfALateQuestionShowsAClockThatIsAhead(t *testing.T) {
+	b := Start(t)
+	b.Set("alerts.grace_seconds", 1)
+	b.QQ.SetSkew(-3 * day)
+	b.QQ.Mention("1", Master, "现在几点")
+	if note := b.QQ.Next(); note.User != Master || !strings.Contains(note.Text, "没有回答（群 1）") {
+		t.Errorf("it sent %+v", note)
+	}
+	b.Await("group:1", "现在几点", "answered")
+}
+
+func TestTheOwnerHearsOfAQuestionThatARestartOutlasted(t *testing.T) {
+	b := Start(t)
+	b.Set("alerts.grace_seconds", 1)
+	b.Model.Script(llmtest.Hang())
+	b.QQ.Mention("1", Master, "在吗")
+	b.Model.Wait(1)
+	b.Stop()
+	b.DeviceOff.Store(int64(10 * time.Minute))
+	b.Restart()
+	hears(b, "没有回答（群 1）")
 }

@@ -5,13 +5,17 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"kumquat/core/atomicfile"
 	"kumquat/core/clock"
 	"kumquat/core/inbox"
+	"kumquat/core/locale"
+	"kumquat/core/message"
 	"kumquat/core/store"
 	"kumquat/core/usage"
+	"kumquat/core/wait"
 )
 
 // clockFile is in the cache since it belongs to this device: no backup holds it.
@@ -29,12 +33,28 @@ func (a *App) openClock() {
 	a.clock = clock.New(device, memory)
 }
 
+var timeCheck = locale.Text{Zh: "金桔在和 QQ 对时，不用理会。", En: "Kumquat is checking its clock against QQ's. Ignore this."}
+
 func (a *App) wireClock() {
 	a.every("1m", "clock", func() error { a.clock.Now(); return nil }) // notices a step while nothing else asks
+	a.inbox.OnLate = a.alerts.Late
+	var everConnected atomic.Bool
+	connected := make(chan struct{}, 1)
+	a.inbox.OnNotice = append(a.inbox.OnNotice, func(n message.Notice) {
+		if n.Kind == message.Connected {
+			everConnected.Store(true)
+			wait.Wake(connected)
+		}
+	})
+	a.schedules.AwaitsQQ = func() bool { return !everConnected.Load() && a.clock.Reading().Leapt }
 	a.onRun("clock", func(ctx context.Context) error {
-		for ctx.Err() == nil {
-			a.alerts.Clock(a.clock.Reading())
+		for asked := false; ctx.Err() == nil; {
+			reading := a.clock.Reading()
+			a.alerts.Clock(reading)
+			// Under a clock that is ahead nothing would be answered, and so no stamp would show it.
+			asked = reading.Leapt && (asked || a.onebot.AskTime(ctx, timeCheck.In(a.language())))
 			select {
+			case <-connected:
 			case <-a.clock.Changed():
 				a.attempt("clock", a.followClock)
 			case <-time.After(time.Hour):
@@ -56,7 +76,12 @@ func (a *App) followClock() error {
 			}
 		}
 	}
-	return a.caps.Recount()
+	if err := a.caps.Recount(); err != nil {
+		return err
+	}
+	count, err := a.inbox.Reconsider()
+	a.alerts.NotLate(count)
+	return err
 }
 
 func (a *App) saveClock() error {

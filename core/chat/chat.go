@@ -124,6 +124,7 @@ func (c *Chat) Resume() error {
 		if c.DB.Now().Sub(line.Time) > inbox.StaleAfter {
 			c.Log.Warn("a question is too old to answer after the restart", "chat", line.Scope, "steps_done", len(steps))
 			c.DB.Later(func(tx *store.Tx) error { return settle(tx, inbox.Expired, line) })
+			c.Inbox.OnLate(line.Scope)
 		} else if conv := c.conversation(line.Scope); !conv.merge(line) {
 			conv.waiting = append(conv.waiting, &turn{questions: []*inbox.Line{line}, steps: steps})
 		}

@@ -20,10 +20,11 @@ const (
 	breather    = 2 * time.Minute  // between two questions; a loop takes none
 	formulaic   = 10               // characters that nobody types again and again
 	maxRepeats  = 3
+	maxEchoes   = 19 // of what a person might well repeat, such as "go on"
 	leastStreak = 20 // in private, where max_streak can only raise it
 	ownShare    = 5  // quick replies before an account counts towards its chat's streak
 	slowFactor  = 5  // a streak at a person's pace may be so many times as long
-	slowRest    = time.Minute
+	duetFactor  = 2  // or so many, in a group where nobody else asks
 	botRest     = 5 * time.Minute
 	loopMemory  = time.Hour
 )
@@ -40,6 +41,7 @@ func newLoops() loops { return loops{map[message.Scope]*exchange{}, maphash.Make
 // exchange is who has been asking in one chat.
 type exchange struct {
 	partners map[string]*partner
+	last     *partner
 	listed   int // answers to listed bots since a person spoke; they share it, or two could take turns
 	listedAt time.Time
 }
@@ -47,9 +49,11 @@ type exchange struct {
 type partner struct {
 	askedAt   time.Time
 	texts     [3]uint64 // hashes of the latest, since automatic replies can rotate
-	repeats   int
-	quick     int // replies that came faster than a person types, less some for each that did not
-	unbroken  int // questions since the last breather
+	echoes    int       // replies in a row with one of those
+	repeats   int       // the last of them that looked automatic
+	quick     int       // replies that came faster than a person types, less some for each that did not
+	unbroken  int       // questions since the last breather
+	duet      int       // those of them since someone else asked
 	restUntil time.Time
 	stopped   bool // their last question was refused
 	suspect   bool // one of their questions was
@@ -86,8 +90,11 @@ func (l *loops) check(a approach, s Settings) (stop bool, notice locale.Text) {
 	replies := !p.askedAt.IsZero() && a.spokeAt.After(p.askedAt)
 	quick, brisk := replies && a.isQuick(), time.Since(p.askedAt) < breather
 	p.askedAt = time.Now()
+	if ex.last != p || !a.Scope.IsGroup() {
+		ex.last, p.duet = p, 0
+	}
 	switch text := a.Typed(); {
-	case p.repeated(maphash.String(l.seed, text), !a.byCommand && text != "" && (quick || replies && brisk && utf8.RuneCountInString(text) >= formulaic)):
+	case p.repeated(maphash.String(l.seed, text), !a.byCommand && text != "" && (quick || replies && brisk), quick || utf8.RuneCountInString(text) >= formulaic):
 		notice = tooRepetitive
 	case paced && (!a.Scope.IsGroup() || a.Level != message.Master):
 		notice = ex.streak(p, a, s.MaxStreak, quick, brisk)
@@ -115,13 +122,16 @@ func (ex *exchange) enoughOfBots(limit int) bool {
 	return ex.listed > limit
 }
 
-// repeated reports whether too many lines in a row, of those that could be automatic, said nothing new.
-func (p *partner) repeated(text uint64, couldBeAutomatic bool) bool {
-	if p.repeats++; !couldBeAutomatic || !slices.Contains(p.texts[:], text) {
+// repeated reports whether too many replies in a row said nothing new. Few may, of those that look automatic.
+func (p *partner) repeated(text uint64, reply, automatic bool) bool {
+	if p.echoes++; !reply || !slices.Contains(p.texts[:], text) {
+		p.echoes = 0
+	}
+	if p.repeats++; p.echoes == 0 || !automatic {
 		p.repeats = 0
 	}
 	p.texts = [...]uint64{text, p.texts[0], p.texts[1]}
-	return p.repeats > maxRepeats
+	return p.repeats > maxRepeats || p.echoes > maxEchoes
 }
 
 // streak gives a notice if the exchange has gone on for too long at this pace.
@@ -144,10 +154,11 @@ func (ex *exchange) streak(p *partner, a approach, limit int, quick, brisk bool)
 		return tooLongAStreak
 	}
 	if !quick && !brisk {
-		p.unbroken = 0
+		p.unbroken, p.duet = 0, 0
 	}
-	if p.unbroken++; p.unbroken > slowFactor*limit && a.Level != message.Master {
-		p.unbroken, p.restUntil = 0, time.Now().Add(slowRest)
+	p.unbroken, p.duet = p.unbroken+1, p.duet+1
+	if (p.unbroken > slowFactor*limit || p.duet > duetFactor*max(limit, leastStreak)) && a.Level != message.Master {
+		p.unbroken, p.duet, p.restUntil = 0, 0, time.Now().Add(breather) // so that a reply to the notice is the last
 		return tooLongAStreak
 	}
 	return notice

@@ -74,7 +74,9 @@ func TestLoopsEndAndPeopleGoOn(t *testing.T) {
 		"two bots":                         {group, time.Second, "是吗#", "a b", 21},
 		"five bots":                        {group, time.Second, "是吗#", "a b c d e", 28},
 		"a bot with a model":               {group, 10 * time.Second, essay, "a", 20},
-		"a bot as slow as a person":        {group, 30 * time.Second, "是吗#", "a", 100},
+		"a bot as slow as a person":        {group, 30 * time.Second, "是吗#", "a", 40},
+		"the same in private":              {private, 30 * time.Second, "是吗#", "a", 100},
+		"a short, delayed automatic reply": {private, 8 * time.Second, "不在", "master", 20},
 		"two listed bots":                  {group, time.Minute, "是吗#", "listed1 listed2", 3},
 		"a bot in private":                 {private, time.Second, "是吗#", "a", 20},
 		"a bot on a master's account":      {private, time.Second, "是吗#", "master", 20},
@@ -83,7 +85,7 @@ func TestLoopsEndAndPeopleGoOn(t *testing.T) {
 		"a delayed automatic reply":        {private, time.Minute, away, "a", 4},
 		"a question every three minutes":   {group, 3 * time.Minute, "第#个问题", "a", 300},
 		"the same one every three minutes": {group, 3 * time.Minute, "现在服务器上有多少人在线", "a", 300},
-		"a master who says go on":          {private, 8 * time.Second, "继续", "master", 300},
+		"a master who talks on":            {private, 8 * time.Second, "然后呢#", "master", 300},
 		"a quick master in a group":        {group, time.Second, "是吗#", "master", 300},
 	} {
 		inRoom(t, c.scope, func(t *testing.T, r *room) {
@@ -113,7 +115,7 @@ func TestWhoeverIsStoppedIsToldOnceAndLetBack(t *testing.T) {
 	for _, c := range []struct {
 		pause, back time.Duration
 		text        string
-	}{{time.Second, 10 * time.Second, "快#"}, {time.Second, 0, away}, {15 * time.Second, 45 * time.Second, "慢#"}} {
+	}{{time.Second, 10 * time.Second, "快#"}, {time.Second, 0, away}, {15 * time.Second, 105 * time.Second, "慢#"}, {90 * time.Second, time.Minute, "更慢#"}} {
 		inRoom(t, message.Group("1"), func(t *testing.T, r *room) {
 			r.rounds(c.pause, c.text, "a")
 			if r.ask(c.pause, "a", c.text) || r.notices != 1 {
@@ -124,6 +126,16 @@ func TestWhoeverIsStoppedIsToldOnceAndLetBack(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSomeoneWhoKeepsCallingIsAnswered(t *testing.T) {
+	inRoom(t, message.Private("a"), func(t *testing.T, r *room) {
+		for i, pause := range []time.Duration{0, 2, 2, 5, 20, 5, 60, 8, 2} {
+			if !r.ask(pause*time.Second, "a", "在吗") {
+				t.Errorf("call %d was refused", i)
+			}
+		}
+	})
 }
 
 func TestWithoutPacingOnlyRepeatsStopALoop(t *testing.T) {

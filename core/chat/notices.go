@@ -13,7 +13,7 @@ var (
 	tooFast        = locale.Text{Zh: "消息有点快，请过一分钟再说。", En: "That is a bit fast. Please try again in a minute."}
 	tooQuick       = locale.Text{Zh: "一来一回太快了，先歇一下。过一会儿再叫我就好。", En: "This back and forth is too fast, so I am stopping. Call me again in a moment."}
 	tooRepetitive  = locale.Text{Zh: "同样的话连着来了好几次，像是自动回复，先不回了。说点别的我就接着聊。", En: "The same words keep coming, like an automatic reply, so I am stopping. Say something else and I will go on."}
-	tooLongAStreak = locale.Text{Zh: "连着聊了很久，先歇一分钟。", En: "That was a long run. Taking a one-minute break."}
+	tooLongAStreak = locale.Text{Zh: "连着聊了很久，先歇两分钟。", En: "That was a long run. Taking a two-minute break."}
 	tooBusy        = locale.Text{Zh: "排队的消息太多了，请稍后再发一次。", En: "Too many messages are waiting. Please send that again shortly."}
 )
 

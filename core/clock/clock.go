@@ -59,6 +59,7 @@ type Reading struct {
 	Skew       time.Duration // what is added to the device's time; 0 unless the two disagree
 	Impossible bool          // the device's date cannot be right, and QQ has given none
 	Doubtful   bool          // there is a reason to distrust Now, and QQ has yet to settle it
+	Leapt      bool          // that reason is a long absence or a step, which only a stamp can explain
 	Proven     bool          // Now is known to be neither early nor late
 }
 
@@ -90,7 +91,7 @@ func (c *Clock) Memory() Memory {
 func (c *Clock) reading() Reading {
 	impossible := !possible(c.wall.Add(c.skew))
 	return Reading{
-		Skew: c.skew, Impossible: impossible,
+		Skew: c.skew, Impossible: impossible, Leapt: c.leapt,
 		Doubtful: impossible || c.dissent != nil || !c.confirmed && (c.skew != 0 || c.leapt || c.lag.steady()),
 		Proven:   c.confirmed && (c.exact || c.stepped),
 	}

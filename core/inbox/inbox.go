@@ -23,6 +23,7 @@ type Inbox struct {
 	OnReach    func()                   // a chat may have become reachable
 	OptedOut   func(userID string) bool // their lines are routed and never stored
 	OnDiskFull func(*Line)              // brief: the line wants an answer, and nothing can be stored
+	OnLate     func(message.Scope)      // brief: a call is too old to answer
 
 	db       *store.DB
 	sources  *source.Registry
@@ -35,6 +36,8 @@ type Inbox struct {
 	rowless  rowless
 	resumed  time.Time // when this run began, if an earlier one has left lines
 
+	lastOfEarlierRun int64
+
 	heldBytes int // of the lines that wait for the disk; only the store's writer touches it
 }
 
@@ -44,13 +47,16 @@ func New(db *store.DB, sources *source.Registry, settings func() Settings, age f
 	if err != nil {
 		return nil, err
 	}
-	lastHeard, resumed, err := store.Find[time.Time](db, "SELECT time FROM messages ORDER BY id DESC LIMIT 1")
+	last, resumed, err := store.Find[struct {
+		ID   int64
+		Time time.Time
+	}](db, "SELECT id, time FROM messages ORDER BY id DESC LIMIT 1")
 	if err != nil {
 		return nil, err
 	}
 	in := &Inbox{
-		db: db, sources: sources, settings: settings, age: age, log: log, chats: chats, seen: newSeenIDs(later(db.Now(), lastHeard.Add(clockSlack))),
-		OnReach: func() {}, OnStored: func() {}, OptedOut: func(string) bool { return false }, OnDiskFull: func(*Line) {},
+		db: db, sources: sources, settings: settings, age: age, log: log, chats: chats, seen: newSeenIDs(later(db.Now(), last.Time.Add(clockSlack))), lastOfEarlierRun: last.ID,
+		OnReach: func() {}, OnStored: func() {}, OptedOut: func(string) bool { return false }, OnDiskFull: func(*Line) {}, OnLate: func(message.Scope) {},
 	}
 	if in.periods.all, err = store.All[period](db, "SELECT earliest, noticed, access FROM access_periods ORDER BY id"); err != nil {
 		return nil, err
@@ -58,7 +64,7 @@ func New(db *store.DB, sources *source.Registry, settings func() Settings, age f
 	if resumed {
 		in.resumed = db.Now()
 	}
-	in.noteAccess(lastHeard)
+	in.noteAccess(last.Time)
 	return in, nil
 }
 
@@ -106,14 +112,21 @@ func (in *Inbox) Message(e message.Event) {
 		}
 		isNew, err := in.keep(tx, line, suspect)
 		if isNew {
-			for _, step := range steps {
-				tx.After(step)
+			runAfter(tx, steps)
+			if line.Outcome == Expired {
+				tx.After(func() { in.OnLate(line.Scope) })
 			}
 		}
 		return err
 	}, urgent, func(room bool) bool { held = in.hold(line, room); return held > 0 })
 	if in.db.Behind() || len(line.Text) > maxStoredChars/10 {
 		in.flush()
+	}
+}
+
+func runAfter(tx *store.Tx, steps []func()) {
+	for _, step := range steps {
+		tx.After(step)
 	}
 }
 

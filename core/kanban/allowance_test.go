@@ -47,3 +47,55 @@ func TestALongTaskIsNotHeldToATurnsCalls(t *testing.T) {
 		t.Errorf("%d calls", made)
 	}
 }
+
+// diggers run an agent that never tires: with the tool's ctx, without it, and once the tool has returned.
+var diggers = map[string]string{
+	"ctx":   `run: (_, ctx) => dig(ctx)`,
+	"none":  `run: () => dig()`,
+	"later": `run: (_, ctx) => { setTimeout(() => dig(ctx), 1); return "在查" }`,
+}
+
+func startDigger(t *testing.T, run string) *Bot {
+	return Start(t, "data/plugins/dig.js", `const digger = agent({prompt: "挖掘", tools: ["get_current_date"], max_steps: 100});
+		const dig = (ctx) => digger.run("挖", ctx).finally(() => storage.set("ended", true));
+		command({fullmatch: "完了吗", run: async () => String(await storage.get("ended"))});
+		capability({id: "digger", when: "挖掘", prompt: "挖", tools: ["dig"]});
+		tool({name: "dig", description: "挖", category: "buildin", `+run+`})`)
+}
+
+func TestAPluginsAgentDrawsOnTheTurnThatCalledIt(t *testing.T) {
+	for name, run := range diggers {
+		b := startDigger(t, run)
+		b.Model.Script(llmtest.CallTool("dig", "{}"))
+		b.Model.SetDefault(func(ctx context.Context, w http.ResponseWriter, req llmtest.Request) {
+			if last(req).Text == "在查" {
+				llmtest.Say("稍等")(ctx, w, req)
+			} else {
+				tireless(req)(ctx, w, req)
+			}
+		})
+		b.Ask("", Alice, "挖一下")
+		b.Eventually("the agent has ended", func() bool { return b.Ask("9", Bob, "完了吗").Text == "true" })
+		if len(b.Model.Requests()) > 60 || len(b.Model.Requests()) < 40 {
+			t.Errorf("%s: %d calls", name, len(b.Model.Requests()))
+		}
+	}
+}
+
+func TestCancellingATaskStopsAPluginsAgent(t *testing.T) {
+	for _, name := range []string{"ctx", "none"} {
+		b, digging := startDigger(t, diggers[name]), make(chan context.Context, 1)
+		b.Model.SetDefault(func(ctx context.Context, w http.ResponseWriter, req llmtest.Request) {
+			if last(req).Text != "挖" {
+				planner(`{"goal":"寻宝","subtasks":[{"goal":"甲","agent":"digger"}]}`, once(llmtest.CallTool("dig", "{}")))(ctx, w, req)
+				return
+			}
+			digging <- ctx
+			llmtest.Hang()(ctx, w, req)
+		})
+		b.Ask("", Alice, "开工")
+		request := <-digging
+		b.Call("POST /api/tasks/1/cancel", nil, nil)
+		b.Eventually("its request is dropped", func() bool { return request.Err() != nil })
+	}
+}

@@ -268,7 +268,10 @@ func TestTextStandsInForARefusedForward(t *testing.T) {
 		for _, letter := range "abcde" {
 			long += strings.Repeat(string(letter), 1000) + "\n\n"
 		}
+		w.offline.Store(true) // so that both are stored before the text is
 		w.say("1", long, "next")
+		w.offline.Store(false)
+		w.Wake()
 		w.expect(time.Second, "0s [合并转发]…", "0s aaaaaa…", "0s bbbbbb…", "0s cccccc…", "0s next")
 		w.expectRows("SELECT substr(text, 1, 1) FROM messages WHERE text LIKE '%cut short%'", "c")
 		w.expectHeard("unsent [line:1]", "delivered 1", "delivered 1", "delivered 1", "delivered 2")

@@ -8,7 +8,6 @@ import (
 
 	"kumquat/core/command"
 	"kumquat/core/inbox"
-	"kumquat/core/llm"
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/source"
@@ -27,7 +26,7 @@ type Context struct {
 	command *command.Call     // while a command runs
 	note    func(text string) // while a model waits for the call's output
 	cited   *source.Citations // of the work that made the call, while that runs
-	calls   llm.Allowance     // of the turn that made the call, while that runs
+	calling *calling          // when a turn or task made the call
 	ended   time.Time
 }
 
@@ -97,7 +96,7 @@ func (cs *contexts) finish(handle int64, key string) {
 		return
 	}
 	c := *cs.issued[handle]
-	c.command, c.note, c.cited, c.calls, c.ended = nil, nil, nil, llm.Allowance{}, time.Now()
+	c.command, c.note, c.cited, c.ended = nil, nil, nil, time.Now()
 	if c.Session != nil {
 		c.Session = c.Session.Child(tool.Direct) // lets go of the run's texts
 	}

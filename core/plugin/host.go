@@ -55,7 +55,7 @@ func (m *Manager) provideAll() {
 	m.Provide("agent", Typed((*Context).runAgent))
 }
 
-// serve answers the script. Its work ends with the instance, not with the call that began it.
+// serve answers the script. Its work outlives the call that began it, unless that is cancelled.
 func (in *instance) serve(_ context.Context, name string, raw json.RawMessage) (result any, err error) {
 	var request struct {
 		Handle      int64
@@ -100,9 +100,25 @@ func (in *instance) serve(_ context.Context, name string, raw json.RawMessage) (
 	if method.untimed {
 		return method.run(in.ctx, c, request.Params)
 	}
-	ctx, cancel := context.WithTimeout(c.cited.On(c.calls.On(in.ctx)), in.limits.total())
+	ctx, cancel := context.WithTimeout(c.cited.On(in.ctx), in.limits.total())
 	defer cancel()
+	if !method.early {
+		ctx, cancel = in.callingOf(c, name).bind(ctx)
+		defer cancel()
+	}
 	return method.run(ctx, c, request.Params)
+}
+
+// callingOf gives the work that a host call belongs to. What a plugin does long after a call, as in a game, is its own.
+func (in *instance) callingOf(c *Context, method string) *calling {
+	switch {
+	case c.Line == nil && method == "agent":
+		return in.callings.newest()
+	case c.ended.IsZero() || time.Since(c.ended) < in.limits.total():
+		return c.calling
+	default:
+		return nil
+	}
 }
 
 // awaitStart holds back what a script begins while loading, since its permissions are not known yet.

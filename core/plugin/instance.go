@@ -38,6 +38,7 @@ type instance struct {
 	declared manifest
 	queues   map[string]*queue // by event
 	contexts contexts
+	callings callings
 
 	values   map[string]any // its settings; guarded, like prefixes, by Manager.loading
 	prefixes []string       // the owner's
@@ -160,7 +161,12 @@ func (in *instance) invoke(ctx context.Context, key string, c *Context, args any
 		Event  *event `json:"event"`
 		Args   any    `json:"args"`
 	}{Key: key, Args: args}
-	c.Plugin, c.in, c.calls, c.cited = in.name, in, llm.AllowanceOf(ctx), source.CitationsOf(ctx)
+	c.Plugin, c.in, c.cited = in.name, in, source.CitationsOf(ctx)
+	if c.Session != nil || llm.AllowanceOf(ctx).Limited() {
+		var end func()
+		c.calling, end = in.callings.begin(ctx)
+		defer end()
+	}
 	if c.Line != nil {
 		request.Event, request.Handle = in.m.eventOf(c.Line, c.target), in.contexts.issue(c)
 		defer in.contexts.finish(request.Handle, key)

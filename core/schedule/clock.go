@@ -133,6 +133,10 @@ func (c *clock) startDue(ctx context.Context) (time.Time, error) {
 }
 
 func (c *clock) untilTurn() time.Duration {
+	if c.AwaitsQQ() {
+		c.wary = time.Now().Add(doubtfulGap)
+		return doubtfulGap / 4
+	}
 	if c.Doubtful() {
 		return time.Until(c.wary)
 	}

@@ -53,9 +53,9 @@ func newWorld(t testing.TB) *world {
 	w.Scheduler = New(Parts{
 		DB: db, Outbox: box, Sources: &sources, Log: log, Settings: config.Defaults[Settings], Language: func() string { return "zh" },
 		Now:      func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())).In(zone) },
-		Doubtful: w.doubtful.Load,
-		Compose:  func(context.Context, chat.Errand) (string, error) { return "", errors.New("down") },
-		Rights:   func(_ context.Context, c message.Caller) (message.Caller, bool) { return c, true },
+		Doubtful: w.doubtful.Load, AwaitsQQ: func() bool { return w.doubtful.Load() && w.offline.Load() },
+		Compose: func(context.Context, chat.Errand) (string, error) { return "", errors.New("down") },
+		Rights:  func(_ context.Context, c message.Caller) (message.Caller, bool) { return c, true },
 	})
 	w.must(box.Start())
 	t.Cleanup(func() { w.stop(); box.Close(context.Background()) })
@@ -223,6 +223,21 @@ func TestAClockDaysAheadUsesUpNoReminder(t *testing.T) {
 			w.expect(7*day, "01-04 08:00:00 提醒：水1", "01-04 09:00:00 提醒：水2", "01-04 10:00:00 提醒：水3", "01-05 09:00:00 提醒：水2")
 		})
 	}
+}
+
+func TestOverdueRemindersWaitUntilQQCanBeAskedTheTime(t *testing.T) {
+	inWorld(t, "2027-01-04 07:00", func(w *world) {
+		w.add("1", Change{At: "08:00"})
+		w.setClock("2027-01-08 07:00")
+		w.doubtful.Store(true)
+		w.offline.Store(true)
+		w.start()
+		w.expect(10*time.Minute + time.Second)
+		w.offline.Store(false)
+		w.Outbox.Wake()
+		w.expect(doubtfulGap / 2)
+		w.expect(doubtfulGap, "01-08 07:11:00 提醒：水1") // no stamp came
+	})
 }
 
 func TestARepeatThatWasDueUnderAWrongClockKeepsItsNextTurn(t *testing.T) {

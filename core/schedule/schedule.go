@@ -35,6 +35,7 @@ type Parts struct {
 	Settings func() Settings
 	Now      func() time.Time // the wall clock, in the configured zone
 	Doubtful func() bool      // QQ has yet to confirm a time that has leapt
+	AwaitsQQ func() bool      // and cannot, since no account has connected yet
 	Language func() string
 	Compose  func(context.Context, chat.Errand) (string, error)
 	// Rights gives an owner as they are now, and whether the bot still listens to them there.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kumquat/core/clock"
+	"kumquat/core/message"
 )
 
 const (
@@ -35,6 +36,16 @@ func (c *conn) readStamp(f *frame) {
 	default:
 		a.clock.Observe(stamp)
 	}
+}
+
+// AskTime has an account write to itself, which nobody else sees, for the sake of the stamp. It reports whether one did.
+func (a *Adapter) AskTime(ctx context.Context, text string) bool {
+	for _, acct := range a.Accounts() {
+		if _, err := a.Send(ctx, message.Address{Scope: message.Private(acct.ID), Account: acct.ID}, message.Plain(text)); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // followStamp looks out for the stamp of a message that has just been sent. It never waits.

@@ -48,6 +48,8 @@ type Bot struct {
 	Extra []onebottest.Sent // sent during Use and Delegate, besides the reply
 	// DeviceOff is how far the device's clock is ahead. A change is a step, as NTP makes one.
 	DeviceOff atomic.Int64
+	// Handlers are those that each new QQ client has from the start.
+	Handlers map[string]onebottest.Handler
 
 	t     testing.TB
 	plays int
@@ -78,7 +80,7 @@ func (b *Bot) start() {
 }
 
 // Redial connects a new QQ client.
-func (b *Bot) Redial() { b.QQ = onebottest.Dial(b.t, b.URL(), AdapterToken, Self) }
+func (b *Bot) Redial() { b.QQ = onebottest.DialWith(b.t, b.URL(), AdapterToken, Self, b.Handlers) }
 
 // Stop shuts the bot down, parking whatever is running.
 func (b *Bot) Stop() {
