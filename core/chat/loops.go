@@ -48,7 +48,7 @@ type exchange struct {
 
 type partner struct {
 	askedAt   time.Time
-	texts     [3]uint64 // hashes of the latest, since automatic replies can rotate
+	texts     [3]uint64 // hashes of the latest that differ, since automatic replies can rotate
 	echoes    int       // replies in a row with one of those
 	repeats   int       // the last of them that looked automatic
 	quick     int       // replies that came faster than a person types, less some for each that did not
@@ -87,17 +87,16 @@ func (l *loops) check(a approach, s Settings) (stop bool, notice locale.Text) {
 	if paced && a.listed && ex.enoughOfBots(s.MaxBotStreak) {
 		return true, notice
 	}
-	replies := !p.askedAt.IsZero() && a.spokeAt.After(p.askedAt)
-	quick, brisk := replies && a.isQuick(), time.Since(p.askedAt) < breather
+	pace := a.paceAfter(p.askedAt)
 	p.askedAt = time.Now()
 	if ex.last != p || !a.Scope.IsGroup() {
 		ex.last, p.duet = p, 0
 	}
-	switch text := a.Typed(); {
-	case p.repeated(maphash.String(l.seed, text), !a.byCommand && text != "" && (quick || replies && brisk), quick || utf8.RuneCountInString(text) >= formulaic):
+	switch {
+	case p.repeated(a, maphash.String(l.seed, a.Typed()), pace):
 		notice = tooRepetitive
 	case paced && (!a.Scope.IsGroup() || a.Level != message.Master):
-		notice = ex.streak(p, a, s.MaxStreak, quick, brisk)
+		notice = ex.streak(p, a, s.MaxStreak, pace)
 	}
 	stop = notice != locale.Text{}
 	if p.stopped || a.listed {
@@ -107,11 +106,38 @@ func (l *loops) check(a approach, s Settings) (stop bool, notice locale.Text) {
 	return stop, notice
 }
 
-func (a approach) isQuick() bool {
+// pace is how a line follows what came before it.
+type pace int
+
+const (
+	rested  pace = iota // after a breather
+	nudging             // with no word from us since its speaker's last
+	brisk               // a reply that a person could have typed
+	quick               // one that came faster
+	burst               // on the heels of its speaker's last, as part of one reply: it shows nothing by itself
+)
+
+func (a approach) paceAfter(asked time.Time) pace {
+	replies, limit := !asked.IsZero() && a.spokeAt.After(asked), a.typingTime()
 	if a.busy || a.byCommand {
-		return time.Since(a.spokeAt) < instant
+		limit = instant
 	}
-	return time.Since(a.spokeAt) < min(reaction+time.Duration(len(a.Typed()))*perByte, time.Minute)
+	switch {
+	case replies && time.Since(a.spokeAt) < limit:
+		return quick
+	case time.Since(asked) >= breather:
+		return rested
+	case (!replies || a.busy) && !a.byCommand && time.Since(asked) < a.typingTime():
+		return burst
+	case replies:
+		return brisk
+	default:
+		return nudging
+	}
+}
+
+func (a approach) typingTime() time.Duration {
+	return min(reaction+time.Duration(len(a.Typed()))*perByte, time.Minute)
 }
 
 func (ex *exchange) enoughOfBots(limit int) bool {
@@ -123,41 +149,49 @@ func (ex *exchange) enoughOfBots(limit int) bool {
 }
 
 // repeated reports whether too many replies in a row said nothing new. Few may, of those that look automatic.
-func (p *partner) repeated(text uint64, reply, automatic bool) bool {
-	if p.echoes++; !reply || !slices.Contains(p.texts[:], text) {
-		p.echoes = 0
+func (p *partner) repeated(a approach, hash uint64, pace pace) bool {
+	known := slices.Contains(p.texts[:], hash)
+	switch text := a.Typed(); {
+	case a.byCommand || text == "" || pace < brisk || !known:
+		p.echoes, p.repeats = 0, 0
+	case pace == burst:
+	case pace == quick || utf8.RuneCountInString(text) >= formulaic:
+		p.echoes, p.repeats = p.echoes+1, p.repeats+1
+	default:
+		p.echoes, p.repeats = p.echoes+1, 0
 	}
-	if p.repeats++; p.echoes == 0 || !automatic {
-		p.repeats = 0
+	if !known {
+		p.texts = [...]uint64{hash, p.texts[0], p.texts[1]}
 	}
-	p.texts = [...]uint64{text, p.texts[0], p.texts[1]}
 	return p.repeats > maxRepeats || p.echoes > maxEchoes
 }
 
 // streak gives a notice if the exchange has gone on for too long at this pace.
-func (ex *exchange) streak(p *partner, a approach, limit int, quick, brisk bool) (notice locale.Text) {
+func (ex *exchange) streak(p *partner, a approach, limit int, pace pace) (notice locale.Text) {
 	if !a.Scope.IsGroup() {
 		limit = max(limit, leastStreak)
 	}
 	switch {
-	case quick:
+	case pace == quick:
 		p.quick = min(p.quick+1, limit)
+	case pace == burst:
 	case p.suspect: // or each word from a bystander would buy a bot a new streak
 		p.quick = max(p.quick-2, 0)
 	default:
 		p.quick /= 2
 	}
-	if share := min(ownShare, limit); quick && p.quick >= share && ex.quickReplies(share) >= limit {
+	if share := min(ownShare, limit); pace >= quick && p.quick >= share && ex.quickReplies(share) >= limit {
 		return tooQuick
 	}
 	if time.Now().Before(p.restUntil) {
 		return tooLongAStreak
 	}
-	if !quick && !brisk {
+	// A master may talk on for ever, if only now and then as slowly as people type.
+	if pace == rested || a.Level == message.Master && time.Since(a.spokeAt) >= a.typingTime() {
 		p.unbroken, p.duet = 0, 0
 	}
 	p.unbroken, p.duet = p.unbroken+1, p.duet+1
-	if (p.unbroken > slowFactor*limit || p.duet > duetFactor*max(limit, leastStreak)) && a.Level != message.Master {
+	if p.unbroken > slowFactor*limit || p.duet > duetFactor*max(limit, leastStreak) {
 		p.unbroken, p.duet, p.restUntil = 0, 0, time.Now().Add(breather) // so that a reply to the notice is the last
 		return tooLongAStreak
 	}

@@ -96,6 +96,40 @@ func TestLoopsEndAndPeopleGoOn(t *testing.T) {
 	}
 }
 
+// The other side sends two lines for each message of ours, notices included, and ends only when neither is answered.
+func TestALoopEndsThoughEachReplyComesInParts(t *testing.T) {
+	for _, c := range []struct {
+		scope        message.Scope
+		user         string
+		first, other string
+		most         int
+	}{
+		{message.Private("1"), "master", away, away, 10},
+		{message.Private("1"), "master", away, "有事请留言", 10},
+		{message.Private("1"), "master", "是吗#", "再说说#", 40},
+		{message.Group("1"), "a", "是吗#", "再说说#", 40},
+	} {
+		inRoom(t, c.scope, func(t *testing.T, r *room) {
+			answers := 0
+			for spoke := true; spoke && answers < 300; {
+				spoke = false
+				for _, text := range []string{c.first, c.other} {
+					time.Sleep(time.Second)
+					stop, notice := r.check(r.approach(c.user, strings.ReplaceAll(text, "#", fmt.Sprint(answers))), r.settings)
+					if spoke = spoke || !stop || notice != (locale.Text{}); !stop {
+						answers++
+					}
+				}
+				time.Sleep(4 * time.Second)
+				r.spokeAt = time.Now()
+			}
+			if answers > c.most {
+				t.Errorf("%+v: %d answers", c, answers)
+			}
+		})
+	}
+}
+
 func TestBystandersDoNotKeepABotGoing(t *testing.T) {
 	inRoom(t, message.Group("1"), func(t *testing.T, r *room) {
 		answers := 0
