@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -179,4 +180,25 @@ func TestAFailedSubtaskLeavesNoApprovalForItsRetry(t *testing.T) {
 	decide(b, 3, true)
 	decide(b, 4, true)
 	await(b, "completed")
+}
+
+func TestCancellingATaskKillsWhatLeftItsCommandsProcessGroup(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it needs /proc")
+	}
+	for _, wrapper := range []string{"timeout 100", "setsid", "set -m;"} {
+		b := Start(t)
+		begin(b, Master, single, once(shell(wrapper+` sh -c 'echo $$ > pid; exec sleep 100' & wait`)))
+		decide(b, requests(b, 1)[0].ID, true)
+		var pid []byte
+		b.Eventually("the command runs", func() bool {
+			pid, _ = os.ReadFile(filepath.Join(b.Dir, "data", "workspace", "pid"))
+			return len(pid) > 0
+		})
+		b.Call("POST /api/tasks/1/cancel", nil, nil)
+		b.Eventually("what ran under "+wrapper+" is gone", func() bool {
+			line, _ := os.ReadFile(filepath.Join("/proc", strings.TrimSpace(string(pid)), "cmdline"))
+			return len(line) == 0
+		})
+	}
 }
