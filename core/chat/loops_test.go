@@ -164,8 +164,8 @@ func TestWhoeverIsStoppedIsToldOnceAndLetBack(t *testing.T) {
 
 func TestSomeoneWhoKeepsCallingIsAnswered(t *testing.T) {
 	inRoom(t, message.Private("a"), func(t *testing.T, r *room) {
-		for i, pause := range []time.Duration{0, 2, 2, 5, 20, 5, 60, 8, 2} {
-			if !r.ask(pause*time.Second, "a", "在吗") {
+		for i, pause := range []int{0, 2, 2, 5, 20, 5, 60, 8, 2} {
+			if !r.ask(time.Duration(pause)*time.Second, "a", "在吗") {
 				t.Errorf("call %d was refused", i)
 			}
 		}

@@ -116,6 +116,7 @@ func (a *Adapter) sendPart(ctx context.Context, to message.Address, part []messa
 		action, params["file"], params["name"] = "upload_"+kind+"_file", adapter.Inline(s.Data), cmp.Or(name, "file")
 	case message.Forward:
 		action, params["messages"] = "send_"+kind+"_forward_msg", encodeNodes(s.Nodes, to.Account, a.nameOf(to.Account))
+		params["news"] = preview(s.Nodes)
 	default:
 		params["message"] = encode(part)
 	}
@@ -179,6 +180,20 @@ func encodeNodes(nodes []message.Node, selfID, selfName string) []outSegment {
 		out[i] = outSegment{"node", object{"user_id": id, "nickname": name, "uin": id, "name": name, "content": encode(node.Segments)}}
 	}
 	return out
+}
+
+// preview gives the lines on a forward's card. NapCat would put the whole text there, and QQ can refuse so large a card.
+func preview(nodes []message.Node) []object {
+	const lines, chars = 4, 40
+	news := make([]object, min(len(nodes), lines))
+	for i := range news {
+		text := message.Render(nodes[i].Segments, "")
+		if name := nodes[i].Name; name != "" {
+			text = name + ": " + text
+		}
+		news[i] = object{"text": message.OneLine(message.Clip(text, chars))}
+	}
+	return news
 }
 
 // target is an id as an action's parameter: a number wherever it is one.

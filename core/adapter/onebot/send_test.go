@@ -2,6 +2,9 @@ package onebot
 
 import (
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"kumquat/core/adapter"
@@ -22,5 +25,19 @@ func TestAForwardThatNapCatCouldNotConfirmIsNoRefusal(t *testing.T) {
 		if _, err := b.Send(t.Context(), group, forward); err == nil || errors.Is(err, adapter.ErrUnconfirmed) != mayHaveArrived {
 			t.Errorf("%s gave %v", cause, err)
 		}
+	}
+}
+
+func TestALongForwardHasAShortCard(t *testing.T) {
+	b := start(t)
+	qq := b.connect(t, "1")
+	long := strings.Repeat("长", 1500)
+	nodes := slices.Repeat([]message.Node{{Name: "甲", Segments: message.Plain(long)}}, 10)
+	if _, err := b.Send(t.Context(), group, []message.Segment{{Type: message.Forward, Nodes: nodes}}); err != nil {
+		t.Fatal(err)
+	}
+	sent := qq.Next()
+	if card := fmt.Sprint(sent.Params["news"]); len(card) > 1000 || !strings.Contains(card, "甲: 长长") || strings.Count(sent.Text, long) != 10 {
+		t.Errorf("the card is %s, for %d bytes", card, len(sent.Text))
 	}
 }
