@@ -9,7 +9,7 @@ import (
 
 func (a *App) wireMcp() error {
 	a.mcp = &mcp.Hub{Parts: mcp.Parts{
-		Gate: a.tools, Media: a.media, Save: a.config.Patch, Dir: filepath.Join(a.dataDir, "mcp"), Version: a.options.Version, Log: a.log,
+		Gate: a.tools, Media: a.media, Save: a.config.Patch, CommentedOut: a.config.CommentedOut, Dir: filepath.Join(a.dataDir, "mcp"), Version: a.options.Version, Log: a.log,
 		Settings: section(a, func(s *Settings) mcp.Settings { return s.MCP }),
 	}}
 	a.adapters[mcp.Adapter] = a.adapters[message.Console] // both only write to the log

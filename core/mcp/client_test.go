@@ -165,3 +165,23 @@ func TestDeletingAServerDeletesItsRulesAndSecrets(t *testing.T) {
 		holds(t, b.Use("", apptest.Alice, "mcp_x_echo", `{}`), "只有主人")
 	}
 }
+
+func TestAServerThatIsCommentedOutKeepsItsRules(t *testing.T) {
+	b := start(t)
+	path := filepath.Join(b.Dir, "kumquat.toml")
+	base, _ := os.ReadFile(path)
+	const rules = "[tools.rules.mcp_x_echo]\nenabled = false\n[tools.rules.mcp_y_echo]\nenabled = false\n"
+	for _, servers := range []string{
+		"[mcp.servers.x]\nenabled = false\ncommand = 'x'\n[mcp.servers.y]\nenabled = false\ncommand = 'y'\n",
+		"# [mcp.servers.\"x\"]\n# enabled = false\n# command = 'x'\n# [mcp.servers.yy]\n",
+	} {
+		b.Write("kumquat.toml", string(base)+rules+servers)
+		b.Call("PATCH /api/settings", object{"changes": []any{}}, nil) // which reads the file
+	}
+	var saved []byte
+	b.Eventually("the deleted server's rule is gone", func() bool {
+		saved, _ = os.ReadFile(path)
+		return !strings.Contains(string(saved), "mcp_y_echo")
+	})
+	holds(t, string(saved), "mcp_x_echo")
+}

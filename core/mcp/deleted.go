@@ -8,6 +8,9 @@ import (
 
 // forget deletes what the settings say of a deleted server's tools. It goes by their names, since a server that is off lists none.
 func (h *Hub) forget(server string) {
+	if h.CommentedOut("mcp", "servers", server) {
+		return // it would come back without its limits
+	}
 	now := h.Settings()
 	was := func(name string) bool {
 		for other := range now.Servers {

@@ -17,13 +17,14 @@ import (
 
 // Parts is what a Hub works with.
 type Parts struct {
-	Gate     *tool.Gate
-	Media    *media.Fetcher
-	Settings func() Settings
-	Save     func([]config.Change) error
-	Dir      string // where local servers run
-	Version  string
-	Log      *slog.Logger
+	Gate         *tool.Gate
+	Media        *media.Fetcher
+	Settings     func() Settings
+	Save         func([]config.Change) error
+	CommentedOut func(path ...string) bool
+	Dir          string // where local servers run
+	Version      string
+	Log          *slog.Logger
 }
 
 // Hub keeps every enabled server connected, and its tools in the gate.
