@@ -64,7 +64,7 @@ type Command struct {
 
 	Priority int           // lower runs first
 	Block    bool          // commands that come after it do not run
-	Right    bool          // everyone's: it runs alone, and also for the blacklisted and where the bot is off or muted
+	Right    bool          // everyone's: no rule limits it, and it runs alone, also for the blacklisted and where the bot is off or muted
 	ToMe     bool          // needs a mention or a private chat; a poke must be at the bot
 	Level    message.Level // the weakest level that may use it, so masters only unless set
 	Area     Area

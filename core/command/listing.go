@@ -26,6 +26,7 @@ type Listing struct {
 	Block       bool        `json:"block"`
 	ToMe        bool        `json:"to_me"`
 	Builtin     bool        `json:"builtin"`
+	Right       bool        `json:"right"` // everyone's, so that no rule applies
 	ForAI       bool        `json:"ai"`
 
 	// The owner's rule, with the author's pm and cooldown where that sets none.
@@ -73,7 +74,7 @@ func (e *entry) listing(s Settings) Listing {
 	return Listing{
 		ID: e.id, Text: e.Description, Description: locale.Text{Zh: e.Description, En: cmp.Or(e.English, e.Description)},
 		Plugin: e.Plugin, Name: e.Name, Usage: e.usage(), Kind: e.Kind, Words: list(e.Words), Prefixes: list(e.Prefixes),
-		Priority: e.Priority, Block: e.Block, ToMe: e.ToMe, Builtin: e.builtin(), ForAI: e.forAI(),
+		Priority: e.Priority, Block: e.Block, ToMe: e.ToMe, Builtin: e.builtin(), Right: e.Right, ForAI: e.forAI(),
 		Enabled: rule.Enabled, Level: level, Area: rule.Area, Blacklist: list(rule.Blacklist), Whitelist: list(rule.Whitelist),
 		CooldownSeconds: s.cooldown(e).Seconds(),
 		DefaultLevel:    e.Level, DefaultArea: e.Area, DefaultCooldownSeconds: e.Cooldown.Seconds(),

@@ -25,7 +25,7 @@ type CommandRule struct {
 }
 
 func (s Settings) rule(e *entry) CommandRule {
-	if rule, ok := s.Rules[e.id]; ok {
+	if rule, ok := s.Rules[e.id]; !e.Right && ok {
 		return rule
 	}
 	return CommandRule{Rule: Rule{Enabled: true, Area: All}}

@@ -1,6 +1,7 @@
 package inbox_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,12 @@ func TestOptingOutAndErasureWorkWhereverAPersonIsRecorded(t *testing.T) {
 		"the group is off":       {set("access.all_groups", false), "1", ""},
 		"not on the whitelist":   {set("access.whitelist", []string{Bob}), "1", ""},
 		"the AI is off":          {set("chat.enabled", false), "1", "1"},
-		"muted by command":       {func(b *Bot) { b.Ask("1", Master, "/静音") }, "1", "1"},
+		"a rule switches them off": {func(b *Bot) {
+			b.Set("commands.rules.core/optout.enabled", false)
+			b.Set("commands.rules.core/forgetme.blacklist", []string{Alice})
+			b.Set("commands.rules.core/confirm.pm", 0)
+		}, "1", "1"},
+		"muted by command": {func(b *Bot) { b.Ask("1", Master, "/静音") }, "1", "1"},
 		"muted by QQ": {func(b *Bot) {
 			b.QQ.Notice("group_ban", qq.Object{"sub_type": "ban", "group_id": 1, "user_id": Self, "duration": 600})
 		}, "1", ""},
@@ -57,6 +63,18 @@ func TestAnErasureThatWasExplainedInPrivateCanBeConfirmedThere(t *testing.T) {
 	if got := b.Ask("", Alice, "/确认删除我的数据").Text; !strings.Contains(got, "已经删除") {
 		t.Errorf("it said %q", got)
 	}
+}
+
+func TestAnErasureCanBeConfirmedThoughItsExplanationWasRefused(t *testing.T) {
+	b := Start(t)
+	b.QQ.Group("1", Alice, "earlier talk")
+	b.Await("group:1", "earlier talk", "")
+	b.Set("access.all_groups", false)
+	b.QQ.Handle("send_private_msg", func(qq.Sent) (any, error) { return nil, errors.New("not a friend") })
+	b.QQ.Group("1", Alice, "/删除我的数据")
+	b.Eventually("it is answered", func() bool { return len(b.Log("user_global:"+Alice)) > 0 })
+	b.QQ.Group("1", Alice, "/确认删除我的数据")
+	b.Eventually("she is erased", func() bool { return !slices.Contains(texts(b, "group:1"), "earlier talk") })
 }
 
 func TestABlacklistedPersonCannotKeepTheBotTalkingWithTheirRights(t *testing.T) {

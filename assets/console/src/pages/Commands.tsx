@@ -11,6 +11,7 @@ interface Command {
   kind: string;
   words: string[];
   to_me: boolean;
+  right: boolean;
   enabled: boolean;
   pm: number;
   default_pm: number;
@@ -92,10 +93,22 @@ export default function Commands() {
               ],
               [
                 t("谁能用", "Who may use it"),
-                (command) => <RuleLevel {...rule(command)} level={command.pm} declared={command.default_pm} />,
+                (command) =>
+                  command.right ? (
+                    t("所有人", "Everyone")
+                  ) : (
+                    <RuleLevel {...rule(command)} level={command.pm} declared={command.default_pm} />
+                  ),
               ],
-              [t("启用", "On"), (command) => <RuleSwitch {...rule(command)} enabled={command.enabled} />],
-              ["", (command) => <Button onClick={() => setEditing(command)}>{t("更多", "More")}</Button>],
+              [
+                t("启用", "On"),
+                (command) =>
+                  command.right ? t("始终", "Always") : <RuleSwitch {...rule(command)} enabled={command.enabled} />,
+              ],
+              [
+                "",
+                (command) => !command.right && <Button onClick={() => setEditing(command)}>{t("更多", "More")}</Button>,
+              ],
             ]}
             empty={<Empty icon="terminal" title={t("还没有命令", "No commands yet")} />}
           />
