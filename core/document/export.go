@@ -3,6 +3,9 @@ package document
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,15 +15,20 @@ import (
 // exported is a record with the fields which show that it is something other than GsCore's knowledge.
 type exported struct {
 	record
-	Sender, User, Role, Name, Nickname, From, Talker given
-	UserID                                           given `json:"user_id"`
-	Chats                                            list
-	Parts                                            given
+	Chats list
+	Parts given
 }
 
-func (e exported) isMessage() bool {
-	spoken := e.Scope || e.Speaker || e.Sender || e.User || e.UserID || e.Role || e.Name || e.Nickname || e.From || e.Talker
-	return bool(spoken) && e.Title == "" && e.DocID == ""
+// spoken matches the fields that say who wrote a message, where or when. GsCore's knowledge has none.
+var spoken = regexp.MustCompile(`(?i)scope|speaker|send|user|role|name|nick|from|talker|author|uin|qq|group|message|msg|time|date|发送|发言|昵称|时间`)
+
+func (e exported) isMessage(raw []byte) bool {
+	if e.DocID != "" || e.Title != "" {
+		return e.record.isMessage()
+	}
+	var fields map[string]given
+	_ = json.Unmarshal(raw, &fields) // it has been read as an object
+	return slices.ContainsFunc(slices.Collect(maps.Keys(fields)), spoken.MatchString)
 }
 
 // ReadChunks reads GsCore's export of one chunk a line into whole documents. A repeated chunk id replaces
@@ -33,11 +41,12 @@ func ReadChunks(text string, skip func(line int, why error)) (documents []Docume
 			continue
 		}
 		var e exported
-		if err := json.Unmarshal([]byte(strings.TrimPrefix(line, "\uFEFF")), &e); err != nil {
+		raw := []byte(strings.TrimPrefix(line, "\uFEFF"))
+		if err := json.Unmarshal(raw, &e); err != nil {
 			skip(i+1, badRecord(err))
 			continue
 		}
-		if e.isMessage() {
+		if e.isMessage(raw) {
 			return nil, chatLog()
 		}
 		if len(e.Chats) > 0 || e.Parts {

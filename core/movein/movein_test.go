@@ -136,6 +136,9 @@ func TestWhatBelongsToSomeChatsDoesNotBecomeKnowledgeForAll(t *testing.T) {
 	for file, want := range map[string]string{
 		`{"id":"1","scope":"user_global:1","speaker":"小王","time":"2026-05-01T20:00:00+08:00","text":"我住在幸福路"}`: "Import history",
 		`{"sender":{"name":"小王"},"timestamp":1777636800,"content":"我住在幸福路"}`:                                   "Import history",
+		`{"id":1,"author":"小王","text":"我住在幸福路"}`:                                                               "Import history",
+		`{"message_id":1,"group_id":2,"senderName":"小王","content":"我住在幸福路"}`:                                   "Import history",
+		`{"scope":"group:1","speaker":"小王","title":"群主","text":"我住在幸福路"}`:                                      "Import history",
 		`{"id":1,"role":"user","content":"我住在幸福路"}`:                                                            "Import history",
 		`{"id":"rules","title":"群规","tags":[],"chats":["group:1"],"text":"我住在幸福路"}`:                            "Knowledge page",
 	} {
