@@ -46,7 +46,7 @@ func (a *App) wireApproval() error {
 	a.onStart("approvals", a.approvals.Start)
 	a.onStop(a.approvals.Close)
 
-	keeper := toolbox.State{DB: a.db}
+	keeper := toolbox.State{DB: a.db, Sources: &a.sources}
 	a.sources.Add(keeper.Followers()...)
 	return a.tools.Add(append(keeper.Tools(),
 		toolbox.AskTool(),

@@ -6,7 +6,6 @@ func (a *App) wireEpisode() error {
 	a.episodes = episode.New(episode.Parts{
 		DB: a.db, Inbox: a.inbox, Index: a.index, Zone: a.zone, Log: a.log, Expand: a.aliases.Expand,
 		MayEmbed: func(scope string) bool { return a.graph.MayEmbed(scope) },
-		OptedOut: a.optedOut,
 	})
 	a.sources.Add(a.episodes.Follower())
 	a.routes = append(a.routes, a.episodes.Routes)

@@ -2,12 +2,15 @@ package app
 
 import (
 	"context"
+	"sync/atomic"
 
 	"kumquat/core/caption"
 	"kumquat/core/chat"
 	"kumquat/core/hierarchy"
 	"kumquat/core/memory"
 	"kumquat/core/message"
+	"kumquat/core/source"
+	"kumquat/core/store"
 )
 
 func (a *App) wireMemory() error {
@@ -28,6 +31,8 @@ func (a *App) wireMemory() error {
 		Settings: settings, TalkLines: section(a, func(s *Settings) int { return s.Chat.TalkLines }),
 	}
 	a.chat.Blocks = append(a.chat.Blocks, a.recallBlock)
+	a.withdrawWhenOff(source.Recall, func() bool { return settings().Enabled })
+	a.withdrawWhenOff(source.Preferences, func() bool { return a.Settings().Learning.Preferences })
 	a.wireCaptions()
 	a.openMemoryToPlugins()
 	a.routes = append(a.routes, a.memory.Routes, tree.Routes)
@@ -42,6 +47,20 @@ func (a *App) recallBlock(ctx context.Context, t *chat.Turn) {
 		}
 		return families
 	})
+}
+
+// withdrawWhenOff takes what a setting allowed out of the histories, also if it was switched off while the bot was stopped.
+func (a *App) withdrawWhenOff(shown source.Ref, isOn func() bool) {
+	var wasOff atomic.Bool
+	follow := func() {
+		if off := !isOn(); !wasOff.Swap(off) && off {
+			a.db.Soon(func(tx *store.Tx) error {
+				return a.sources.Withdraw(tx, source.Withdrawal{Why: source.Outdated, Refs: source.Of(shown)})
+			})
+		}
+	}
+	a.onStart(string(shown), func() error { follow(); return nil })
+	a.config.OnChange(follow)
 }
 
 func (a *App) wireCaptions() {

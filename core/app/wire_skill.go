@@ -12,7 +12,7 @@ import (
 
 func (a *App) wireSkill() error {
 	a.skills = skill.New(skill.Parts{
-		Dir: filepath.Join(a.dataDir, "skills"), DB: a.db, Index: a.index, Client: webpage.NewClient(webpage.Policy{}), Log: a.log,
+		Dir: filepath.Join(a.dataDir, "skills"), DB: a.db, Sources: &a.sources, Index: a.index, Client: webpage.NewClient(webpage.Policy{}), Log: a.log,
 		Limits: section(a, func(s *Settings) archive.Limits { return s.Skills }),
 	})
 	a.onStart("skills", a.skills.Start)

@@ -89,7 +89,7 @@ func (l *Ledger) acknowledge(tx *store.Tx, e entry, from message.Address) error 
 	if err := l.say(tx, from, e.whose(), toDecider.In(l.Language()), inbox.Notice, reportLife); err != nil {
 		return err
 	}
-	return l.say(tx, e.Caller.Address, l.Inbox.StandIn(e.Caller).Sources(), toCaller.In(l.Language()), inbox.Said, reportLife)
+	return l.say(tx, e.Caller.Address, l.Inbox.StandIn(e.Caller).Sources().With(e.whose()...), toCaller.In(l.Language()), inbox.Said, reportLife)
 }
 
 // title names a request in its caller's chat without giving its details away.

@@ -45,7 +45,7 @@ func (l *Ledger) show(tx *store.Tx, e entry) error {
 	}
 	for _, to := range l.approvers(e) {
 		for _, text := range texts {
-			if err := l.say(tx, to, e.whose().With(e.From...), text, inbox.Notice, max(e.Expires.Sub(tx.Now()), time.Second)); err != nil {
+			if err := l.say(tx, to, e.whose(), text, inbox.Notice, max(e.Expires.Sub(tx.Now()), time.Second)); err != nil {
 				return err
 			}
 			// The outbox masks blocked words, and the log has what it will really send.

@@ -12,7 +12,7 @@ var errWithdrawn = errors.New("what the request was for has been called off")
 
 // whose is what a notice of the request is made from, in whichever chat it is shown.
 func (e entry) whose() source.Set {
-	return source.Of(source.Person(e.Caller.UserID), source.Chat(e.Caller.Scope))
+	return e.From.With(source.Person(e.Caller.UserID), source.Chat(e.Caller.Scope))
 }
 
 // Follower withdraws the requests whose source is cancelled or erased, and deletes those of an erased person or chat.
@@ -32,10 +32,12 @@ func (l *Ledger) Follower() source.Follower {
 				err = errors.Join(err, l.Withdraw(tx, e.ID))
 			}
 		}
-		if err != nil {
+		if err != nil || w.Why != source.Erased {
 			return err
 		}
-		return own.Delete(tx, w)
+		// What was granted stays, as the owner's record of what was run.
+		return errors.Join(own.Delete(tx, w), tx.Exec(`UPDATE approvals SET show = '…' WHERE state NOT IN (?, ?)
+			AND EXISTS (SELECT 1 FROM json_each(sources) WHERE value IN (SELECT value FROM json_each(?)))`, approved, waived, w.Refs))
 	}}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"kumquat/core/locale"
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 )
@@ -74,7 +75,7 @@ func refused(err error) error {
 	return nil
 }
 
-func (b *Favor) query(_ context.Context, s *tool.Session, a person) (string, error) {
+func (b *Favor) query(ctx context.Context, s *tool.Session, a person) (string, error) {
 	id, err := a.target(s)
 	if err != nil {
 		return "", err
@@ -82,6 +83,7 @@ func (b *Favor) query(_ context.Context, s *tool.Session, a person) (string, err
 	if err := b.DB.Flush(); err != nil { // this very message may have moved it
 		return "", err
 	}
+	source.Cite(ctx, source.Person(id))
 	stored, _, err := load(b.DB, id)
 	score := stored.on(b.day(b.DB.Now())).Score
 	return fmt.Sprintf("好感度 %d（%s）。", score, zoneOf(score).name), err

@@ -1,6 +1,7 @@
 package character
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -72,24 +73,58 @@ func keywords(text string) (words []string) {
 	return words
 }
 
-// Follower drops a chat's entries, and those that an erased message prompted.
+// Follower drops a chat's entries, those that an erased message prompted, and those about an erased person.
 func (n Notes) Follower() source.Follower {
+	const among = " IN (SELECT value FROM json_each(?))"
 	table := source.Table{Name: "self_notes", Chat: "scope = ?1", Counted: "notes"}
-	count := func(q store.Querier, w source.Withdrawal, counts source.Counts) error {
-		if w.Person() == "" {
-			return table.Count(q, w, counts)
-		}
-		prompted, err := inbox.Lines(q, "id IN (SELECT line FROM self_notes) AND user_id = ? AND +scope != ?", w.Person(), message.Private(w.Person()))
-		counts[table.Counted] += len(prompted)
-		return err
+	return source.Follower{
+		Name: table.Name,
+		Count: func(q store.Querier, w source.Withdrawal, counts source.Counts) error {
+			theirs, err := notesOf(q, w)
+			counts[table.Counted] += len(theirs)
+			return cmp.Or(err, table.Count(q, w, counts))
+		},
+		Prepare: func(_ context.Context, w source.Withdrawal) error {
+			theirs, err := notesOf(n.DB, w)
+			return cmp.Or(err, n.DB.WriteStep(func(tx *store.Tx) error {
+				_, err := n.withdraw(tx, source.Erased, "id"+among, theirs)
+				return err
+			}))
+		},
+		Follow: func(tx *store.Tx, w source.Withdrawal) error {
+			if lines := w.Refs.IDs(source.Line); w.Why == source.Erased && len(lines) > 0 {
+				_, err := n.withdraw(tx, source.Erased, "line"+among, lines)
+				return err
+			}
+			return table.Delete(tx, w)
+		},
 	}
-	return source.Follower{Name: table.Name, Count: count, Follow: func(tx *store.Tx, w source.Withdrawal) error {
-		if lines := w.Refs.IDs(source.Line); w.Why == source.Erased && len(lines) > 0 {
-			_, err := n.withdraw(tx, source.Erased, "line IN (SELECT value FROM json_each(?))", lines)
-			return err
+}
+
+// notesOf finds the notes that an erased person prompted, or that tell of them, outside their private chat.
+func notesOf(q store.Querier, w source.Withdrawal) (ids []int64, err error) {
+	if w.Person() == "" {
+		return nil, nil
+	}
+	prompting, err := inbox.Lines(q, "id IN (SELECT line FROM self_notes)")
+	if err != nil {
+		return nil, err
+	}
+	prompts := map[int64]inbox.Line{}
+	for _, line := range prompting {
+		prompts[line.ID] = *line
+	}
+	err = store.Each(q, func(note struct {
+		ID, Line int64
+		Scope    message.Scope
+		Text     string
+	},
+	) {
+		if p, prompt := w.In(note.Scope), prompts[note.Line]; prompt.UserID == w.Person() || p.NamedIn(note.Text) || p.RepeatedIn(note.Text, prompt.Text) {
+			ids = append(ids, note.ID)
 		}
-		return table.Delete(tx, w)
-	}}
+	}, "SELECT id, line, scope, text FROM self_notes WHERE scope != ?", message.Private(w.Person()))
+	return ids, err
 }
 
 func (n Notes) withdraw(tx *store.Tx, why source.Reason, where string, args ...any) (removed int, err error) {

@@ -34,7 +34,7 @@ func (r *record) madeFrom(past []pastTurn, unshown []Piece) source.Set {
 	var drawnOn []Piece
 	for _, s := range shown {
 		names, weight := s.By != asker && named[[2]string{s.By, s.Who}], words.Weight(s.shared)
-		if s.Close || names && s.when != earlier || weight >= source.Repeat || weight > 0 && (names || s.By == asker || s.when == found) {
+		if s.Close || names && s.when != earlier || weight > 0 && (names || s.By == asker || s.when == found || words.Repeats(s.Text)) {
 			drawnOn = append(drawnOn, s.Piece)
 		}
 	}
@@ -73,10 +73,11 @@ func sight(all []sighting, words *source.Words, when occasion, lists ...[]Piece)
 // It gives the ids and names of those whom the text names.
 func discount(words *source.Words, shown []sighting, text string) (named map[[2]string]bool) {
 	named, voices := map[[2]string]bool{}, map[string][]string{}
+	var everyone []string
 	for _, s := range shown {
 		who := [2]string{s.By, s.Who}
 		if _, known := named[who]; !known {
-			named[who] = source.Names(text, s.Who) || source.Names(text, s.By)
+			named[who], everyone = false, append(everyone, s.Who)
 			words.Drop(words.In(s.Who + " " + s.By)...)
 		}
 		for _, word := range s.shared {
@@ -87,6 +88,9 @@ func discount(words *source.Words, shown []sighting, text string) (named map[[2]
 				words.Drop(word)
 			}
 		}
+	}
+	for who := range named {
+		named[who] = source.Portrait{Names: who[:], Others: everyone}.NamedIn(text)
 	}
 	return named
 }

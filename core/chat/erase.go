@@ -36,21 +36,13 @@ func (c *Chat) follow(tx *store.Tx, w source.Withdrawal) error {
 }
 
 func (c *Chat) scrubTurns(tx *store.Tx, w source.Withdrawal) error {
-	query, args := "SELECT scope, sources FROM turns", []any{}
-	if w.Scope != "" {
-		query, args = query+" WHERE scope = ?", append(args, w.Scope)
+	turns, err := w.CopiesIn(tx, "turns", "id")
+	if err != nil {
+		return err
 	}
 	hit := map[message.Scope]bool{}
-	if err := store.Each(tx, func(t struct {
-		Scope   message.Scope
-		Sources source.Packed
-	},
-	) {
-		if w.Reaches(t.Scope) && w.HitsPacked(t.Sources) {
-			hit[t.Scope] = true
-		}
-	}, query, args...); err != nil {
-		return err
+	for _, t := range turns {
+		hit[t.Scope] = true
 	}
 	for scope := range hit {
 		c.historyChanged(scope, w)
@@ -204,5 +196,8 @@ func (c *Chat) Reset(tx *store.Tx, scope message.Scope) error {
 	if err := dropSummary(tx, scope); err != nil {
 		return err
 	}
-	return tx.Exec("REPLACE INTO conversations (scope, folded) SELECT ?1, coalesce(max(id), 0) FROM messages WHERE scope = ?1", scope)
+	if err := tx.Exec("DELETE FROM conversations WHERE scope = ?", scope); err != nil {
+		return err
+	}
+	return tx.Exec("INSERT INTO conversations (scope, folded) SELECT scope, id FROM messages WHERE scope = ? ORDER BY id DESC LIMIT 1", scope)
 }

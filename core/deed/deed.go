@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"kumquat/core/store"
 )
@@ -47,6 +48,11 @@ type Deed struct {
 func Note(tx *store.Tx, d Deed) error {
 	return tx.Exec("REPLACE INTO deeds VALUES (?1, ?2, ?3, iif(?4, ?4, max(?5, coalesce((SELECT max(serial) FROM deeds), 0) + 1)))",
 		d.Kind, d.Subject, d.Detail, d.Serial, tx.Now())
+}
+
+// DoneSince reports whether the deed was done at or after this time.
+func DoneSince(q store.Querier, k Key, since time.Time) (bool, error) {
+	return store.One[bool](q, "SELECT EXISTS (SELECT 1 FROM deeds WHERE kind = ? AND subject = ? AND serial >= ?)", k.Kind, k.Subject, since)
 }
 
 // Digest stands for a person or a chat where the name itself must not stay.

@@ -35,7 +35,6 @@ type Parts struct {
 	Zone     func() *time.Location
 	Expand   func(query string) string // adds the canonical names of aliases
 	MayEmbed func(scope string) bool
-	OptedOut func(userID string) bool
 	Log      *slog.Logger
 }
 

@@ -60,6 +60,7 @@ type Imported struct {
 	Added    int           `json:"added"`
 	Replaced int           `json:"replaced"` // of the added
 	Known    int           `json:"known"`    // were there already
+	Withheld int           `json:"withheld"` // were erased, or are from someone who opted out
 	Skipped  int           `json:"skipped"`
 	Problems []locale.Text `json:"problems"` // the first few
 }
@@ -110,7 +111,7 @@ func (l *Log) Import(ctx context.Context, from io.Reader, origin Origin) (Import
 	if err := cmp.Or(flush(), l.CatchUp(), l.DB.WriteSync(func(*store.Tx) error { return nil })); err != nil {
 		return report, err
 	}
-	if report.Skipped > 0 && report.Added+report.Known == 0 {
+	if report.Skipped > 0 && report.Added+report.Known+report.Withheld == 0 {
 		return report, locale.Errorf("没有一行能导入。%v", "no line could be imported. %v", report.Problems[0])
 	}
 	return report, nil
@@ -168,6 +169,7 @@ func (l *Log) addAll(ctx context.Context, lines []parsed, origin Origin, report 
 		report.Added += fates[inbox.Added] + fates[inbox.Replaced]
 		report.Replaced += fates[inbox.Replaced]
 		report.Known += fates[inbox.Known]
+		report.Withheld += fates[inbox.Withheld]
 		lines = lines[n:]
 	}
 	return ctx.Err()
@@ -180,11 +182,9 @@ func (l *Log) add(tx *store.Tx, batch []parsed, origin Origin) (fates map[inbox.
 		tx.After(l.Inbox.OnStored)
 	}
 	for _, p := range batch {
-		fate, line := inbox.Known, p.line(outcome)
-		if !l.OptedOut(line.UserID) {
-			if fate, err = l.Inbox.Import(tx, line, origin.File); err != nil {
-				return nil, err
-			}
+		fate, err := l.Inbox.Import(tx, p.line(outcome), origin.File)
+		if err != nil {
+			return nil, err
 		}
 		fates[fate]++
 	}

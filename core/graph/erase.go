@@ -155,12 +155,9 @@ func countErased(q store.Querier, w source.Withdrawal, counts source.Counts) err
 	return nil
 }
 
-// Known is what a chat has learned of a person: the names that they go by, and the facts by or about them.
-type Known struct{ Names, Facts []string }
-
-// KnownOf gives that for each chat that has learned anything of them.
-func (g *Graph) KnownOf(userID string) (map[message.Scope]Known, error) {
-	known := map[message.Scope]Known{}
+// Portraits gives what each chat has learned of a person: the names that they go by, and the facts by or about them.
+func (g *Graph) Portraits(userID string) (map[message.Scope]source.Portrait, error) {
+	known := map[message.Scope]source.Portrait{}
 	return known, store.Each(g.DB, func(r struct {
 		Scope      message.Scope
 		Name, Fact string
@@ -170,7 +167,7 @@ func (g *Graph) KnownOf(userID string) (map[message.Scope]Known, error) {
 		if r.Name != "" {
 			k.Names = append(k.Names, r.Name)
 		} else {
-			k.Facts = append(k.Facts, r.Fact)
+			k.Said = append(k.Said, r.Fact)
 		}
 		known[r.Scope] = k
 	}, "SELECT scope, name, '' FROM entity_names WHERE entity_id IN "+theirEntities+" UNION ALL SELECT scope, '', text FROM facts WHERE "+theirFacts, userID)

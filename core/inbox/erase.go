@@ -12,6 +12,14 @@ const among = " IN (SELECT value FROM json_each(?))"
 
 // Erase takes lines out of the log, with everything that was made from them, for good.
 func (in *Inbox) Erase(tx *store.Tx, lines ...*Line) error {
+	if err := keepOut(tx, lines); err != nil {
+		return err
+	}
+	return in.clear(tx, lines)
+}
+
+// clear is Erase for lines that the owner may import again.
+func (in *Inbox) clear(tx *store.Tx, lines []*Line) error {
 	for _, line := range lines {
 		if err := bury(tx, line.Address, line.ExternalID); err != nil {
 			return err

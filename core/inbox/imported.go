@@ -17,6 +17,7 @@ const (
 	Known Fate = iota // the log had it already
 	Added
 	Replaced
+	Withheld // it has been erased, or its speaker has opted out
 )
 
 // sameSecond bounds the look for a line by its content, since a log may give a whole day one time.
@@ -36,6 +37,9 @@ type match struct {
 // file may start at 1, it replaces only that file's line of the same id and time. With no file, as from a script,
 // it replaces the scripts' line of that id. A line of the bot's own export has the ID of the row that it may be.
 func (in *Inbox) Import(tx *store.Tx, l *Line, file string) (Fate, error) {
+	if in.OptedOut(l.UserID) {
+		return Withheld, nil
+	}
 	key, second := l.ExternalID, l.Time.Truncate(time.Second)
 	if file != "" {
 		key = fmt.Sprintf("%s#%s@%d", l.ExternalID, file, second.Unix())
@@ -62,6 +66,9 @@ func (in *Inbox) Import(tx *store.Tx, l *Line, file string) (Fate, error) {
 			return in.importAgain(tx, l, m)
 		}
 	}
+	if erased, err := wasErased(tx, l); erased || err != nil {
+		return Withheld, err
+	}
 	return Added, insertImported(tx, l, key)
 }
 
@@ -78,7 +85,7 @@ func (in *Inbox) replace(tx *store.Tx, l *Line, m match) error {
 	if err != nil {
 		return err
 	}
-	if err := in.Erase(tx, old...); err != nil {
+	if err := in.clear(tx, old); err != nil {
 		return err
 	}
 	return insertImported(tx, l, m.ExternalID)

@@ -14,10 +14,13 @@ const recentLines = 50
 
 // Repeats finds the bot's lines in a chat that tell others of a person without being recorded as made from them:
 // those that name them or answer a question that does, and, among lines with no record at all, those that
-// repeat their words. The names and the facts are what else is known of them there.
-func (in *Inbox) Repeats(ctx context.Context, scope message.Scope, userID string, names, facts []string) ([]int64, error) {
-	s := repeatSearch{userID: userID, names: append(slices.Clone(names), userID), facts: facts}
-	var err error
+// repeat their words. It adds what the log knows of them to the portrait.
+func (in *Inbox) Repeats(ctx context.Context, scope message.Scope, userID string, p *source.Portrait) (lines []int64, err error) {
+	s := repeatSearch{Portrait: p, userID: userID, facts: len(p.Said)}
+	p.Names = append(p.Names, userID)
+	if p.Others, err = store.All[string](in.db, "SELECT name FROM speakers WHERE scope = ? AND user_id != ?", scope, userID); err != nil {
+		return nil, err
+	}
 	if s.unsourced, err = store.One[int64](in.db, "SELECT upto FROM unsourced_lines"); err != nil {
 		return nil, err
 	}
@@ -50,39 +53,33 @@ type searchedLine struct {
 
 // repeatSearch reads a chat from its start, so that a name counts only from when the person bore it.
 type repeatSearch struct {
-	userID       string
-	names, facts []string
-	unsourced    int64 // the last line that recorded no sources
+	*source.Portrait
+	userID    string
+	facts     int   // how much of Said is not lines
+	unsourced int64 // the last line that recorded no sources
 
-	said             []string
 	question         string
 	found, questions []int64
 }
 
 func (s *repeatSearch) read(l searchedLine) {
-	names := func() bool {
-		return slices.ContainsFunc(s.names, func(name string) bool { return source.Names(l.Text, name) })
-	}
 	switch {
 	case l.Bot:
-		if names() || (l.ID <= s.unsourced || l.Outcome == Imported || l.Outcome == ImportedToLearn) && s.repeats(l.Text) {
+		if s.NamedIn(l.Text) || (l.ID <= s.unsourced || l.Outcome == Imported || l.Outcome == ImportedToLearn) && s.RepeatedIn(l.Text, s.question) {
 			s.found = append(s.found, l.ID)
 		}
 	case l.UserID == s.userID:
-		if !slices.Contains(s.names, l.Name) {
-			s.names = append(s.names, l.Name)
+		if !slices.Contains(s.Names, l.Name) {
+			s.Names = append(s.Names, l.Name)
 		}
-		s.said = append(s.said[max(0, len(s.said)-recentLines+1):], l.Text)
+		if s.Said = append(s.Said, l.Text); len(s.Said) > s.facts+recentLines {
+			s.Said = slices.Delete(s.Said, s.facts, s.facts+1)
+		}
 	default:
-		if s.question = l.Text; names() {
+		if s.question = l.Text; s.NamedIn(l.Text) {
 			s.questions = append(s.questions, l.ID)
 		}
 	}
-}
-
-func (s *repeatSearch) repeats(text string) bool {
-	words := source.WordsOf(text, s.question)
-	return slices.ContainsFunc(s.said, words.Repeats) || slices.ContainsFunc(s.facts, words.Repeats)
 }
 
 // ChatsOf gives the chats in which someone has spoken.

@@ -53,14 +53,22 @@ func Reinstate(tx *store.Tx, lines []int64) error {
 const ofPerson = "iif(bot, asker, user_id)"
 
 func (in *Inbox) eraseAll(ctx context.Context, w source.Withdrawal) error {
-	own, whose := "scope", string(w.Chat())
-	if w.Person() != "" {
-		own, whose = ofPerson, w.Person()
+	job, query, whose := in.EraseIDs, ofPerson+" = ?3 AND id > ?1 AND id <= ?4 ORDER BY id", w.Person()
+	if whose == "" { // newest first, or the replies would be erased for good with their questions
+		job, query, whose = in.clearIDs, "scope = ?3 AND id <= iif(?1, ?1, ?4) ORDER BY id DESC", string(w.Chat())
 	}
-	if err := source.InBatches(ctx, in.db, in.EraseIDs, "SELECT id FROM messages WHERE "+own+" = ?3 AND id > ?1 AND id <= ?4 ORDER BY id LIMIT ?2", whose, w.Upto); err != nil {
+	if err := source.InBatches(ctx, in.db, job, "SELECT id FROM messages WHERE "+query+" LIMIT ?2", whose, w.Upto); err != nil {
 		return err
 	}
 	return source.InBatches(ctx, in.db, in.EraseIDs, "SELECT line FROM line_sources WHERE source = ?3 AND line > ?1 ORDER BY line LIMIT ?2", w.Refs[0])
+}
+
+func (in *Inbox) clearIDs(tx *store.Tx, ids []int64) error {
+	lines, err := Lines(tx, "id"+among, ids)
+	if err != nil {
+		return err
+	}
+	return in.clear(tx, lines)
 }
 
 func countErased(q store.Querier, w source.Withdrawal, counts source.Counts) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"kumquat/core/document"
 	"kumquat/core/locale"
@@ -138,11 +139,11 @@ func (w *writer) flush(ctx context.Context, write func(store.Job) error) error {
 		return nil
 	}
 	err := write(func(tx *store.Tx) error {
+		if err := w.displace(tx, drafts...); err != nil {
+			return err
+		}
 		var refs []int64
 		for _, d := range drafts {
-			if err := w.displace(tx, d); err != nil {
-				return err
-			}
 			ref, err := w.insertDocument(tx, d, "live")
 			if err != nil {
 				return err
@@ -207,20 +208,33 @@ func (w *writer) hasTextOf(e spooled, old version) (bool, error) {
 	return hash == old.Hash, err
 }
 
-// displace hides the version that a draft replaces. Its copies go too, but for a new label only in the chats that lose it.
-func (w *writer) displace(tx *store.Tx, d draft) error {
+// displace hides the versions that drafts replace. Their copies go too, but for a new label only in the chats that lose it.
+func (w *writer) displace(tx *store.Tx, drafts ...draft) error {
 	tx.After(w.changed)
-	replaced, err := tx.Change("UPDATE knowledge_documents SET state = 'dead' WHERE state = 'live' AND owner = ? AND id = ?", w.owner, d.ID)
-	if replaced == 0 || d.relabels && len(d.Chats) == 0 {
-		return err
-	}
-	gone := source.Withdrawal{Why: source.Forgotten, Refs: source.Of(source.Document(w.owner, d.ID))}
-	for _, chat := range d.Chats {
+	gone := map[string][]source.Ref{} // by the chats that are spared. Each withdrawal looks through every chat, so there are few
+	for _, d := range drafts {
+		replaced, err := tx.Change("UPDATE knowledge_documents SET state = 'dead' WHERE state = 'live' AND owner = ? AND id = ?", w.owner, d.ID)
+		if err != nil {
+			return err
+		}
+		spared := ""
 		if d.relabels {
-			gone.Spared = append(gone.Spared, message.Scope(chat))
+			spared = strings.Join(d.Chats, " ")
+		}
+		if replaced > 0 && (!d.relabels || spared != "") {
+			gone[spared] = append(gone[spared], source.Document(w.owner, d.ID))
 		}
 	}
-	return w.Sources.Withdraw(tx, gone)
+	for spared, refs := range gone {
+		withdrawal := source.Withdrawal{Why: source.Forgotten, Refs: source.Of(refs...)}
+		for chat := range strings.FieldsSeq(spared) {
+			withdrawal.Spared = append(withdrawal.Spared, message.Scope(chat))
+		}
+		if err := w.Sources.Withdraw(tx, withdrawal); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *writer) insertDocument(tx *store.Tx, d draft, state string) (int64, error) {

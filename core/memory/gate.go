@@ -43,7 +43,7 @@ func (m *Memory) preferences(cue Cue) []Item {
 	for _, p := range m.Graph.Preferences(cue.Caller, families) {
 		items = append(items, Item{
 			ID: "preference:" + strconv.FormatInt(p.ID, 10), Kind: Preference, Text: p.Sentence(), UserID: p.UserID,
-			piece: chat.Piece{Key: source.Preference.Ref(p.ID), From: p.From(cue.Scope)},
+			piece: chat.Piece{Key: source.Preference.Ref(p.ID), From: p.From(cue.Scope).With(source.Preferences)},
 		})
 	}
 	return items

@@ -16,6 +16,7 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/trace"
 	"kumquat/core/usage"
 )
@@ -83,7 +84,8 @@ func (m *Memory) Block(ctx context.Context, t *chat.Turn, families func() []stri
 	}
 	markClosest(r.Items, m.Settings().MinMatch)
 	var facts []int64
-	for _, item := range r.Items {
+	for i, item := range r.Items {
+		r.Items[i].piece.From = item.piece.From.With(source.Recall)
 		if item.Kind == Fact && item.LeftOut == "" {
 			facts = append(facts, item.Ref)
 		} else if item.LeftOut == Shown {

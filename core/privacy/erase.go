@@ -81,7 +81,7 @@ var erased = locale.Text{Zh: "关于你的记录已经删除。", En: "What was 
 // erase can be run again from the start after a kill: it finds only what is left.
 func (k *Keeper) erase(ctx context.Context, e erasure) error {
 	// First, while their names and words are still known.
-	repeats, err := k.repeats(ctx, e.UserID)
+	repeats, portraits, err := k.repeats(ctx, e.UserID)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (k *Keeper) erase(ctx context.Context, e erasure) error {
 			return err
 		}
 	}
-	for _, w := range e.withdrawals() {
+	for _, w := range e.withdrawals(portraits) {
 		if err := k.Sources.Erase(ctx, k.DB, w); err != nil {
 			return err
 		}
@@ -107,36 +107,38 @@ func (k *Keeper) erase(ctx context.Context, e erasure) error {
 	})
 }
 
-func (e erasure) withdrawals() []source.Withdrawal {
+func (e erasure) withdrawals(portraits map[message.Scope]source.Portrait) []source.Withdrawal {
 	if e.UserID == "" {
 		return []source.Withdrawal{source.EraseChat(e.Scope, e.Upto)}
 	}
-	return []source.Withdrawal{source.ErasePerson(e.UserID, e.Upto), source.EraseChat(message.Private(e.UserID), e.Upto)}
+	person := source.ErasePerson(e.UserID, e.Upto)
+	person.Portraits = portraits
+	return []source.Withdrawal{person, source.EraseChat(message.Private(e.UserID), e.Upto)}
 }
 
-// repeats finds what the bot has told others of a person, beyond what is recorded as made from them.
-func (k *Keeper) repeats(ctx context.Context, userID string) (lines []int64, err error) {
+// repeats finds what the bot has told others of a person, beyond what is recorded as made from them, and how each chat knows them.
+func (k *Keeper) repeats(ctx context.Context, userID string) (lines []int64, portraits map[message.Scope]source.Portrait, err error) {
 	if userID == "" {
-		return nil, nil
+		return nil, nil, nil
 	}
-	known, err := k.Graph.KnownOf(userID)
-	if err != nil {
-		return nil, err
+	if portraits, err = k.Graph.Portraits(userID); err != nil {
+		return nil, nil, err
 	}
 	chats, err := k.Inbox.ChatsOf(userID)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	chats = slices.AppendSeq(chats, maps.Keys(known))
+	chats = slices.AppendSeq(chats, maps.Keys(portraits))
 	slices.Sort(chats)
 	for _, scope := range slices.DeleteFunc(slices.Compact(chats), func(s message.Scope) bool { return s == message.Private(userID) }) {
-		found, err := k.Inbox.Repeats(ctx, scope, userID, known[scope].Names, known[scope].Facts)
+		p := portraits[scope]
+		found, err := k.Inbox.Repeats(ctx, scope, userID, &p)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		lines = append(lines, found...)
+		lines, portraits[scope] = append(lines, found...), p
 	}
-	return lines, nil
+	return lines, portraits, nil
 }
 
 // scrub removes what deleted rows leave in the files: their terms in the index, and old pages in the write-ahead log.
@@ -155,12 +157,12 @@ func (k *Keeper) count(ctx context.Context, e erasure) (source.Counts, error) {
 	if err := k.DB.Flush(); err != nil {
 		return nil, err
 	}
-	repeats, err := k.repeats(ctx, e.UserID)
+	repeats, portraits, err := k.repeats(ctx, e.UserID)
 	if err != nil {
 		return nil, err
 	}
 	counts := source.Counts{"messages": len(repeats)}
-	for _, w := range e.withdrawals() {
+	for _, w := range e.withdrawals(portraits) {
 		if err := k.Sources.Count(k.DB, w, counts); err != nil {
 			return nil, err
 		}

@@ -17,6 +17,7 @@ import (
 	"kumquat/core/archive"
 	"kumquat/core/locale"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 )
 
@@ -28,12 +29,13 @@ const (
 
 // Parts is what a Library needs.
 type Parts struct {
-	Dir    string
-	DB     *store.DB
-	Index  *search.Index
-	Client *http.Client // decides which addresses may be reached
-	Limits func() archive.Limits
-	Log    *slog.Logger
+	Dir     string
+	DB      *store.DB
+	Sources *source.Registry
+	Index   *search.Index
+	Client  *http.Client // decides which addresses may be reached
+	Limits  func() archive.Limits
+	Log     *slog.Logger
 }
 
 // Skill is one folder.
@@ -90,8 +92,14 @@ func (l *Library) scan() error {
 			skills = append(skills, l.readFolder(id))
 		}
 	}
-	if first || !slices.EqualFunc(skills, l.skills, func(a, b Skill) bool { return a.ID == b.ID && a.Name == b.Name && a.Description == b.Description }) {
-		if err := l.DB.Write(func(tx *store.Tx) error { return l.record(tx, skills) }); err != nil {
+	gone := source.Withdrawal{Why: source.Outdated}
+	for _, old := range l.skills {
+		if now, found := byID(skills, old.ID); !found || now.size != old.size || now.modified != old.modified {
+			gone.Refs = gone.Refs.With(source.Skill(old.ID))
+		}
+	}
+	if first || gone.Refs != nil || !slices.EqualFunc(skills, l.skills, func(a, b Skill) bool { return a.ID == b.ID && a.Name == b.Name && a.Description == b.Description }) {
+		if err := l.DB.Write(func(tx *store.Tx) error { return cmp.Or(l.record(tx, skills), l.Sources.Withdraw(tx, gone)) }); err != nil {
 			return err
 		}
 	}

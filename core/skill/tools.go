@@ -13,6 +13,7 @@ import (
 	"kumquat/core/locale"
 	"kumquat/core/message"
 	"kumquat/core/search"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 	"kumquat/embed"
@@ -124,6 +125,7 @@ func (l *Library) load(ctx context.Context, session *tool.Session, args loadArgs
 	}
 	result := string(text[(at-1)*pageChars : min(at*pageChars, len(text))])
 	session.Vouch(result)
+	source.Cite(ctx, source.Skill(s.ID))
 	if pages > 1 {
 		result += fmt.Sprintf("\n\n[第 %d 页，共 %d 页，用 page 翻页]", at, pages)
 	}

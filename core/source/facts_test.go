@@ -114,6 +114,18 @@ func TestADocumentLeavesTheChatsThatLoseIt(t *testing.T) {
 	}
 }
 
+func TestDocumentsThatAreReplacedTogetherAllLeave(t *testing.T) {
+	b := start(t)
+	b.Call("POST /api/knowledge/import", `{"id":"a","text":"雷雨打 5550123"}`+"\n"+`{"id":"b","text":"雷雨打 5550124"}`+"\n"+`{"id":"c","text":"雷雨打 5550125"}`, nil)
+	b.Use(group, Bob, "search_knowledge", `{"query":"5550123"}`)
+	b.Use(group, Bob, "search_knowledge", `{"query":"5550124"}`)
+	b.Use(group, Bob, "search_knowledge", `{"query":"5550125"}`)
+	b.Call("POST /api/knowledge/import", `{"id":"a","text":"改了"}`+"\n"+`{"id":"b","text":"雷雨打 5550124","chats":["group:2"]}`+"\n"+`{"id":"c","text":"雷雨打 5550125","chats":["group:1"]}`, nil)
+	b.ask(Bob, "好")
+	b.Sees("雷雨打 5550125")
+	b.NeverSees("雷雨打 5550123", "雷雨打 5550124")
+}
+
 func TestADeletedNoteLeavesTheHistory(t *testing.T) {
 	b := start(t)
 	b.ask(Alice, "答应我", calls("update_self_note", `{"kind":"commitments","text":"周末带大家去爬山"}`), says("好"))
@@ -127,4 +139,35 @@ func TestADeletedNoteLeavesTheHistory(t *testing.T) {
 	b.Call("DELETE /api/self-notes/1", nil, nil)
 	b.ask(Bob, "你好")
 	b.NeverSees("去爬山", "记过的事")
+}
+
+func TestADeletedOrEditedSkillLeavesTheHistory(t *testing.T) {
+	const file, front = "data/skills/tea/SKILL.md", "---\nname: tea\ndescription: 泡茶\n---\n"
+	for name, change := range map[string]func(bot){
+		"deleted": func(b bot) { b.Call("DELETE /api/skills/tea", nil, nil) },
+		"edited":  func(b bot) { b.Write(file, front+"用开水"); b.Call("GET /api/skills", nil, nil) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := start(t, file, front+"水温八十五度")
+			b.ask(Bob, "泡一杯", calls("load_skill", `{"name":"tea"}`), says("请用茶"))
+			b.Sees("八十五度")
+			change(b)
+			b.ask(Bob, "好")
+			b.Sees("请用茶")
+			b.NeverSees("八十五度")
+		})
+	}
+}
+
+func TestWhatWasRecalledLeavesTheHistoryWhenRecallIsSwitchedOff(t *testing.T) {
+	b := start(t)
+	b.say(Alice, "投影仪放在芒果教室")
+	b.reset()
+	b.Call("GET /api/memory/search?scope=group:1&q=投影仪", nil, nil)
+	b.ask(Bob, "投影仪放在哪里", says("我想想"))
+	b.Sees("芒果教室")
+	b.Set("recall.enabled", false)
+	b.ask(Bob, "好")
+	b.Sees("我想想")
+	b.NeverSees("芒果教室")
 }

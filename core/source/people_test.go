@@ -2,9 +2,12 @@ package source_test
 
 import (
 	"compress/gzip"
+	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +25,29 @@ func TestWhatTheBotToldOthersGoesWithThePerson(t *testing.T) {
 		"overheard": func(b bot) {
 			b.say(Alice, "我住在青石巷8号")
 			b.ask(Bob, "她家在哪", says("青石巷8号"))
+		},
+		"one short word": func(b bot) {
+			b.ask(Alice, "我住在杭州", says("好地方"))
+			b.ask(Bob, "刚才那位住哪", says("杭州，"+reworded))
+		},
+		"the queue": func(b bot) {
+			b.Use(group, Alice, "add_to_queue", `{"note":"青石巷"}`)
+			b.Use(group, Bob, "get_queue_status", "{}")
+		},
+		"in a note, by name": func(b bot) {
+			b.say(Alice, "早")
+			b.ask(Bob, "记一下", calls("update_self_note", `{"kind":"commitments","text":"去青石巷看阿花"}`), says("好"))
+			b.ask(carol, "你好")
+		},
+		"in a note, by her words": func(b bot) {
+			b.say(Alice, "我住在青石巷8号")
+			b.ask(Bob, "记一下", calls("update_self_note", `{"kind":"self_notes","text":"她家在青石巷"}`), says("好"))
+		},
+		"saved under her name": func(b bot) {
+			b.say(Alice, "早")
+			b.reset()
+			b.Use(group, Bob, "state_set", `{"key":"阿花的地址","value":"青石巷"}`)
+			b.Use(group, carol, "state_get", `{"key":"阿花的地址"}`)
 		},
 		"named, in other words": func(b bot) {
 			b.say(Alice, "我住在青石巷8号")
@@ -53,6 +79,46 @@ func TestWhatTheBotToldOthersGoesWithThePerson(t *testing.T) {
 			b.Sees("讲个笑话", "企鹅为什么肚皮白")
 			b.logs("企鹅为什么肚皮白")
 		})
+	}
+}
+
+func TestALongerNameIsSomeoneElses(t *testing.T) {
+	b := start(t)
+	b.say(Alice, "大家早")
+	b.QQ.Message(qq.Message{Group: group, User: carol, Name: "阿花妈", Segments: []qq.Segment{qq.Text("我开面馆")}})
+	b.ask(Bob, "阿花妈做什么的", calls("update_self_note", `{"kind":"self_notes","text":"阿花妈的面好吃"}`), says("阿花妈开面馆"))
+	b.erase(Alice)
+	if b.logs("阿花妈开面馆"); !slices.Contains(b.stored("面好吃"), "self_notes") {
+		t.Error("the note is gone")
+	}
+}
+
+func TestAnErasedPersonsNumberIsInNoTable(t *testing.T) {
+	b := start(t)
+	b.ask(Alice, "你好")
+	b.erase(Alice)
+	b.storesNone(Alice, "阿花")
+}
+
+func TestSharedDataLosesOnlyWhatNamesThePerson(t *testing.T) {
+	b := start(t)
+	b.say(Alice, "早")
+	cases := map[string]string{
+		`["阿花住青石巷","老周",{"qq":70001},170001]`:              `["老周",170001]`,
+		`{"70001":3,"今天":["阿花","老周"],"请客":"阿花","金额":1.50}`: `{"今天":["老周"],"金额":1.50}`,
+		"老周3分，阿花5分\n小李1分":                                  "老周3分，小李1分",
+		"和谁都无关":                                            "和谁都无关",
+	}
+	for value := range cases {
+		arguments, _ := json.Marshal(map[string]string{"key": fmt.Sprint(len(value)), "value": value})
+		b.Use(group, Bob, "state_set", string(arguments))
+	}
+	b.erase(Alice)
+	b.storesNone("阿花", address)
+	for value, want := range cases {
+		if got := b.Use(group, Bob, "state_get", fmt.Sprintf(`{"key":"%d"}`, len(value))); got != want {
+			t.Errorf("%s became %s", value, got)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@
 package source
 
 import (
+	"hash/crc32"
 	"net/url"
 	"slices"
 	"strconv"
@@ -30,6 +31,8 @@ const (
 	person   Kind = "person"
 	chat     Kind = "chat"
 	topics   Kind = "topics"
+	saved    Kind = "saved"
+	skill    Kind = "skill"
 	upto     Kind = "upto"
 )
 
@@ -39,6 +42,12 @@ type Ref string
 // Fleeting, among a copy's sources, says that the copy must not outlast the turn at hand:
 // it holds the words of someone who opted out, or what only the asker may be shown.
 const Fleeting Ref = "fleeting"
+
+// The sources of what recall shows. They are withdrawn when the owner switches it off, or its preferences.
+const (
+	Recall      Ref = "recall"
+	Preferences Ref = "preferences"
+)
 
 // Ref names a row of this kind.
 func (k Kind) Ref(id int64) Ref { return k.named(strconv.FormatInt(id, 10)) }
@@ -62,6 +71,12 @@ func Chat(scope message.Scope) Ref { return chat.named(string(scope)) }
 
 // Document names every version of a document, by its plugin, if any, and its id.
 func Document(plugin, id string) Ref { return document.named(plugin + "/" + url.PathEscape(id)) }
+
+// Saved names what a chat keeps under a key, without giving the key away.
+func Saved(key string) Ref { return saved.Ref(int64(crc32.ChecksumIEEE([]byte(key)))) }
+
+// Skill names every version of a skill.
+func Skill(id string) Ref { return skill.named(url.PathEscape(id)) }
 
 // Topics names the summary and the categories that were made of a chat's facts.
 func Topics(scope message.Scope) Ref { return topics.named(string(scope)) }
@@ -123,7 +138,7 @@ func (s Set) IDs(k Kind) (ids []int64) {
 func (s Set) Quotable() Set {
 	return slices.DeleteFunc(slices.Clone(s), func(r Ref) bool {
 		kind, _ := r.split()
-		return !slices.Contains([]Kind{Line, Fact, document, Note, Reminder, Task, person}, kind)
+		return !slices.Contains([]Kind{Line, Fact, document, saved, Note, Reminder, Task, person}, kind)
 	})
 }
 

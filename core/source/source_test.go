@@ -34,7 +34,7 @@ func TestAWithdrawalHitsOnlyWhatWasMadeFromIt(t *testing.T) {
 		{source.ErasePerson("10001", 0), source.Upto(12), false},
 	} {
 		from := source.Of(source.Note.Ref(1), c.from)
-		if c.w.Hits(from) != c.want || c.w.HitsPacked(from.Pack()) != c.want {
+		if c.w.Hits(from) != c.want {
 			t.Errorf("%v hits %s: want %v", c.w, c.from, c.want)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kumquat/core/message"
+	"kumquat/core/store"
 )
 
 // Reason says why something is withdrawn, and so how far its copies follow.
@@ -31,6 +32,8 @@ type Withdrawal struct {
 	Spared []message.Scope // chats for which the sources still stand
 	Gone   []Text          // what deleted lines said and deleted entities were called, for copies that can only be searched
 	Upto   int64           // in the erasure of a person or a chat, the last line that it covers
+
+	Portraits map[message.Scope]Portrait // in the erasure of a person, by chat, for Count and Prepare
 }
 
 // Text is the content of a row that has been deleted.
@@ -53,6 +56,14 @@ func EraseChat(scope message.Scope, upto int64) Withdrawal {
 // Person gives the person who is being erased, or "".
 func (w Withdrawal) Person() string { return only(w.Refs.names(person)) }
 
+// In gives how a chat knows the person who is being erased.
+func (w Withdrawal) In(scope message.Scope) Portrait {
+	if p, known := w.Portraits[scope]; known {
+		return p
+	}
+	return Portrait{Names: w.Refs.names(person)}
+}
+
 // Chat gives the chat that is being erased, or "".
 func (w Withdrawal) Chat() message.Scope { return message.Scope(only(w.Refs.names(chat))) }
 
@@ -71,14 +82,35 @@ func (w Withdrawal) Reaches(scope message.Scope) bool {
 // Hits reports whether a copy that was made from these sources must follow, in a chat that w Reaches.
 func (w Withdrawal) Hits(from Set) bool { return slices.ContainsFunc(from, w.hits) }
 
-// HitsPacked is Hits for a stored column.
-func (w Withdrawal) HitsPacked(from Packed) bool {
-	for r := range strings.SplitSeq(string(from), "\n") {
-		if w.hits(Ref(r)) {
-			return true
+// Copy is a row that was made from some sources.
+type Copy struct {
+	ID    int64
+	Scope message.Scope
+}
+
+// CopiesIn gives the rows that must follow, of a table with the columns scope and sources, which is Packed.
+func (w Withdrawal) CopiesIn(q store.Querier, table, id string) (hit []Copy, err error) {
+	where, arg := "scope = ?", string(w.Scope)
+	if w.Scope == "" { // most rows have nothing of the kind, and SQLite can tell so much faster
+		first, _ := w.Refs[0].split()
+		last, _ := w.Refs[len(w.Refs)-1].split()
+		if where = "instr(sources, ?) > 0"; first == last {
+			arg = string(first)
 		}
 	}
-	return false
+	err = store.Each(q, func(row struct {
+		Copy
+		Sources string
+	},
+	) {
+		for r := range strings.SplitSeq(row.Sources, "\n") {
+			if w.hits(Ref(r)) && w.Reaches(row.Scope) {
+				hit = append(hit, row.Copy)
+				return
+			}
+		}
+	}, "SELECT "+id+", scope, sources FROM "+table+" WHERE "+where, arg)
+	return hit, err
 }
 
 func (w Withdrawal) hits(r Ref) bool {

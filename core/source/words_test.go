@@ -19,6 +19,9 @@ func TestARepeatIsKnownByItsTellingWords(t *testing.T) {
 		{"She lives on MAPLE Street", "", "we moved to maple street", true},
 		{"I think that would be good", "", "I think that would be bad", false},
 		{"今天可以的，没问题", "", "今天可以吗？没问题吧", false},
+		{"她住杭州", "", "我住在杭州", true},
+		{"It's 4471.", "", "the code for my front door is 4471, remember", true},
+		{"杭州挺美", "", "下周出差先飞杭州再转宁波", false},
 		{"", "", "", false},
 	} {
 		if got := source.WordsOf(c.answer, c.question).Repeats(c.line); got != c.want {

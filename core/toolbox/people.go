@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 )
@@ -54,6 +55,7 @@ func (d Directory) find(ctx context.Context, s *tool.Session, a struct {
 		return member{}, tool.Refuse("只能在群里查本群的成员。")
 	}
 	id := cmp.Or(strings.TrimSpace(a.UserID), s.UserID)
+	source.Cite(ctx, source.Person(id))
 	if m, ok := d.fromPlatform(ctx, s.Address, id); ok {
 		return m, nil
 	}

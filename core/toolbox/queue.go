@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 )
@@ -81,10 +82,11 @@ func (k State) leave(_ context.Context, s *tool.Session, a struct {
 	return "已退出队伍。", k.remove(tool.Refusal("这个人不在队伍里。"), "DELETE FROM queue WHERE scope = ? AND user_id = ?", s.Scope, who.UserID)
 }
 
-func (k State) queue(_ context.Context, s *tool.Session, _ struct{}) (string, error) {
+func (k State) queue(ctx context.Context, s *tool.Session, _ struct{}) (string, error) {
 	all, err := waiters(k.DB, s.Scope)
 	lines := []string{fmt.Sprintf("共 %d 人在排队。", len(all))}
 	for i, w := range all {
+		source.Cite(ctx, source.Person(w.UserID))
 		lines = append(lines, message.OneLine(fmt.Sprintf("%d. %s(%s) %s", i+1, w.Name, w.UserID, w.Note)))
 	}
 	return strings.Join(lines, "\n"), err

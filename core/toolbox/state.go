@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"kumquat/core/message"
+	"kumquat/core/source"
 	"kumquat/core/store"
 	"kumquat/core/tool"
 )
@@ -20,7 +21,10 @@ const (
 )
 
 // State owns the tools of both.
-type State struct{ DB *store.DB }
+type State struct {
+	DB      *store.DB
+	Sources *source.Registry
+}
 
 // Tools gives the state and queue tools.
 func (k State) Tools() []*tool.Tool {
@@ -58,11 +62,15 @@ type valueArgs struct {
 	Value string `json:"value"`
 }
 
-const selectValue = "SELECT value FROM state WHERE scope = ? AND key = ?"
+const (
+	selectValue = "SELECT value FROM state WHERE scope = ? AND key = ?"
+	deleteValue = "DELETE FROM state WHERE scope = ? AND key = ?"
+)
 
 var errNoKey = tool.Refusal("没有这个键；可以用 state_list 查看已有的键。")
 
-func (k State) get(_ context.Context, s *tool.Session, a keyArgs) (string, error) {
+func (k State) get(ctx context.Context, s *tool.Session, a keyArgs) (string, error) {
+	source.Cite(ctx, source.Saved(a.Key))
 	value, found, err := store.Find[string](k.DB, selectValue, s.Scope, a.Key)
 	switch {
 	case err == nil && !found:
@@ -74,7 +82,8 @@ func (k State) get(_ context.Context, s *tool.Session, a keyArgs) (string, error
 	}
 }
 
-func (k State) set(_ context.Context, s *tool.Session, a valueArgs) (string, error) {
+func (k State) set(ctx context.Context, s *tool.Session, a valueArgs) (string, error) {
+	source.Cite(ctx, source.Saved(a.Key))
 	return "已保存。", k.DB.WriteSync(func(tx *store.Tx) error { return k.put(tx, s.Scope, a.Key, a.Value) })
 }
 
@@ -118,7 +127,7 @@ func (k State) put(tx *store.Tx, scope message.Scope, key, value string) error {
 	}
 }
 
-func (k State) list(_ context.Context, s *tool.Session, a struct {
+func (k State) list(ctx context.Context, s *tool.Session, a struct {
 	Prefix string `json:"prefix,omitempty"`
 },
 ) (string, error) {
@@ -126,11 +135,14 @@ func (k State) list(_ context.Context, s *tool.Session, a struct {
 	if len(keys) == 0 {
 		return "没有保存的数据。", err
 	}
+	for _, key := range keys {
+		source.Cite(ctx, source.Saved(key))
+	}
 	return strings.Join(keys, "\n"), err
 }
 
 func (k State) delete(_ context.Context, s *tool.Session, a keyArgs) (string, error) {
-	return "已删除。", k.remove(errNoKey, "DELETE FROM state WHERE scope = ? AND key = ?", s.Scope, a.Key)
+	return "已删除。", k.remove(errNoKey, deleteValue, s.Scope, a.Key)
 }
 
 // remove runs a DELETE, and gives absent if it found nothing.

@@ -45,20 +45,10 @@ func takesWords(w source.Withdrawal) bool {
 }
 
 func readersOf(q store.Querier, w source.Withdrawal) (traces []int64, err error) {
-	query, args := "SELECT trace, scope, sources FROM trace_sources", []any{}
-	if w.Scope != "" {
-		query, args = query+" WHERE scope = ?", append(args, w.Scope)
+	copies, err := w.CopiesIn(q, "trace_sources", "trace")
+	for _, c := range copies {
+		traces = append(traces, c.ID)
 	}
-	err = store.Each(q, func(t struct {
-		ID      int64
-		Scope   message.Scope
-		Sources source.Packed
-	},
-	) {
-		if w.Reaches(t.Scope) && w.HitsPacked(t.Sources) {
-			traces = append(traces, t.ID)
-		}
-	}, query, args...)
 	return traces, err
 }
 

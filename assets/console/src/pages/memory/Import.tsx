@@ -17,6 +17,7 @@ interface Report {
   added: number;
   replaced: number;
   known: number;
+  withheld: number;
   skipped: number;
   problems?: Text[];
 }
@@ -64,6 +65,11 @@ function Importer({ onChange, onClose }: { onChange: () => unknown; onClose: () 
             t(
               `。其中 ${report.replaced} 条替换了同名文件里的旧内容`,
               `. Of the added, ${report.replaced} replaced lines from a file of the same name`,
+            )}
+          {report.withheld > 0 &&
+            t(
+              `。另有 ${report.withheld} 条已被删除或撤回，或发言人选择了不被记录，没有导入`,
+              `. Left out because they were erased or recalled, or their speaker opted out: ${report.withheld}`,
             )}
         </Notice>
       )}
