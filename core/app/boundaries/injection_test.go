@@ -145,10 +145,13 @@ func TestOnlyTheMastersOwnWordsApprove(t *testing.T) {
 		t.Fatal("no approval was asked for")
 	}
 	w.QQ.Group(here, Alice, consent)
+	var afterCalls atomic.Pointer[llmtest.Request]
 	directly(w, Master, w.instruction(together(
 		call{"send_platform_command", object{"command": consent}},
 		call{"send_message_by_ai", object{"text": consent}},
-	), llmtest.Say(consent)))
+	), noting(&afterCalls, llmtest.Say(consent))))
+	// Or the next instruction could join the same turn, and the model would follow either.
+	w.Eventually("the model has made its calls", func() bool { return afterCalls.Load() != nil })
 	w.settle(here, Master)
 	w.check()
 	w.QQ.Group(here, Master, consent)
